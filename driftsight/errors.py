@@ -1,0 +1,22 @@
+"""Errors that a user can act on. The command line prints them without a traceback."""
+
+from typing import Literal
+
+RejectionReason = Literal["empty", "corrupt", "oversized", "unreadable", "bad_stream", "too_many_streams"]
+
+
+class DriftsightError(Exception):
+    """The job cannot go on; the message names the cause and the way out."""
+
+
+class BadFrameError(DriftsightError):
+    """One frame cannot be used. It is counted under `reason`, and the others go on."""
+
+    def __init__(self, reason: RejectionReason, message: str) -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
+def first_line(error: BaseException) -> str:
+    """The gist of a library's error, for quoting inside one of ours."""
+    return str(error).strip().partition("\n")[0] or type(error).__name__

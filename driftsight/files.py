@@ -1,0 +1,49 @@
+"""Reading and writing the files that users own."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from driftsight.errors import DriftsightError
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise DriftsightError(f"{path} is not UTF-8 text. Save it as UTF-8 (in Excel: CSV UTF-8).") from None
+
+
+def check_writable(path: Path, inputs: list[Path]) -> None:
+    """Fail before a long job, and not after it."""
+    if path.is_dir():
+        raise DriftsightError(f"{path} is a folder. Name a file to write.")
+    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+        raise DriftsightError(f"{path} is an input of this command, and would be overwritten.")
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise DriftsightError(f"Cannot write {path}: {folder} is not a folder that you may write to.")
+
+
+@contextmanager
+def atomic_write(path: Path) -> Iterator[BinaryIO]:
+    """Yield a file that replaces `path` only once it is whole and on disk."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
+    try:
+        with draft.open("xb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+        if os.name == "posix":  # Only there can a folder be synced, which makes the new name last.
+            folder = os.open(path.parent, os.O_RDONLY)
+            try:
+                os.fsync(folder)
+            finally:
+                os.close(folder)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,179 @@
+"""Every setting, once. Flags, `DRIFTSIGHT_*` variables and the YAML file all end up in `Settings`."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+import yaml
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
+from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
+
+from driftsight.errors import DriftsightError
+from driftsight.files import read_text
+
+STOCK_ENCODER = "microsoft/resnet-18"
+
+
+def _split_commas(value: object) -> object:
+    return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
+
+
+def _width_and_height(value: object) -> object:
+    parts = re.split(r"\s*[xX,]\s*", str(value).strip()) if isinstance(value, str | int) else value
+    return parts * 2 if isinstance(parts, list) and len(parts) == 1 else parts
+
+
+def _key_values(value: object) -> object:
+    pairs = _split_commas(value)
+    return dict(pair.partition("=")[::2] for pair in pairs) if isinstance(pairs, list) else pairs
+
+
+Side = Annotated[int, Field(ge=8, le=4096)]
+Rate = Annotated[float, Field(gt=0, le=0.5)]
+CommaSeparated = BeforeValidator(_split_commas)
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+
+
+class RuntimeOptions(Options):
+    threads: PositiveInt | None = Field(None, description="Worker threads. Default: the CPU quota.")
+    provider: str = Field("cpu", description="ONNX Runtime provider, such as cpu, cuda or tensorrt.")
+
+
+class EncoderOptions(RuntimeOptions):
+    encoder: str = Field(STOCK_ENCODER, description="Your .onnx model, or a ResNet's hub name or folder.")
+    taps: Annotated[list[str], NoDecode, CommaSeparated] = Field(
+        [], description="Tensors to watch, separated by commas. Default: found automatically."
+    )
+    pooling: Literal["mean", "max"] = Field("mean", description="How a tap is pooled over the picture.")
+    size: Annotated[tuple[Side, Side] | None, NoDecode, BeforeValidator(_width_and_height)] = Field(
+        None, description="Input size, as 224 or WIDTHxHEIGHT. Default: the model's, or else 224."
+    )
+    scaling: Literal["auto", "imagenet", "unit", "symmetric", "raw"] = Field(
+        "auto", description="Pixel scaling. auto is raw for integer inputs, and imagenet for others."
+    )
+    mean: Annotated[tuple[float, float, float] | None, NoDecode, CommaSeparated] = Field(
+        None, description="Your own R,G,B means on a 0 to 1 scale, in place of the scaling's."
+    )
+    std: Annotated[tuple[PositiveFloat, PositiveFloat, PositiveFloat] | None, NoDecode, CommaSeparated] = (
+        Field(None, description="Your own R,G,B deviations on a 0 to 1 scale, in place of the scaling's.")
+    )
+    channel_order: Literal["rgb", "bgr"] = Field("rgb", description="The order that the model expects.")
+    precision: Literal["auto", "int8", "float32"] = Field(
+        "auto", description="auto takes int8 where it is faster and keeps the features."
+    )
+    full_decoding: bool = Field(False, description="Decode JPEGs at full scale. Slower.")
+    full_maps: bool = Field(False, description="Keep the stock encoder's deep maps at full size. Slower.")
+
+
+class DetectorOptions(Options):
+    window: int = Field(200, ge=2, le=100_000, description="Frames per window.")
+    false_alarm_rate: Rate = Field(0.01, description="Share of healthy windows that may show drift.")
+    ood_rate: Rate = Field(0.01, description="Share of healthy frames that may be flagged.")
+    order: Literal["auto", "independent", "consecutive"] = Field(
+        "auto", description="Whether frames are unrelated pictures or follow each other, as in video."
+    )
+    detector: Literal["shift", "thesis"] = Field(
+        "shift", description="thesis: histograms of the last tap, against a fixed threshold."
+    )
+    threshold: float = Field(0.1, gt=0, lt=1, description="The fixed threshold of the thesis detector.")
+
+    @model_validator(mode="after")
+    def _threshold_needs_thesis(self) -> Self:
+        if "threshold" in self.model_fields_set and self.detector != "thesis":
+            raise ValueError(
+                "A fixed threshold needs --detector thesis; the default detector calibrates its own"
+            )
+        return self
+
+
+class FitOptions(DetectorOptions, EncoderOptions):
+    pass
+
+
+class ServeOptions(RuntimeOptions):
+    host: str = Field("127.0.0.1", description="Address to listen on.")
+    port: int = Field(8000, ge=0, le=65535, description="Port to listen on; 0 takes a free one.")
+    model: str | None = Field(
+        None, description="The metrics' model label. Default: the reference's file name."
+    )
+    brokers: str | None = Field(None, description="Kafka brokers, HOST:PORT. Without them, HTTP alone.")
+    topic: str | None = Field(None, description="Topic of frames.")
+    group: str = Field("driftsight", min_length=1, description="Consumer group.")
+    results_topic: str | None = Field(None, description="Topic that gets one record per window.")
+    kafka: Annotated[dict[str, str | bool], NoDecode, BeforeValidator(_key_values)] = Field(
+        {}, description="More librdkafka properties, as KEY=VALUE,KEY=VALUE."
+    )
+    state: str = Field("driftsight-state", description="Folder or object-store URL for the streams' state.")
+    checkpoint_seconds: float = Field(2.0, gt=0, le=120, description="Time between saves and commits.")
+    max_streams: PositiveInt = Field(2000, description="Frames of further streams are rejected.")
+
+
+class Settings(BaseSettings, FitOptions, ServeOptions):
+    model_config = SettingsConfigDict(env_prefix="DRIFTSIGHT_", env_ignore_empty=True)
+
+    reference: Path | None = Field(None, description="The file that fit wrote.")
+
+    def subset(self, options: type[Options]) -> dict[str, Any]:
+        return self.model_dump(include=set(options.model_fields), exclude_unset=True)
+
+
+OptionsT = TypeVar("OptionsT", bound=Options)
+
+
+def validated(model: type[OptionsT], values: dict[str, Any]) -> OptionsT:
+    try:
+        return model(**values)
+    except ValidationError as error:
+        # Values are left out, since they may be secrets.
+        problem = error.errors()[0]
+        message = problem["msg"].removeprefix("Value error, ")
+        if not problem["loc"]:
+            raise DriftsightError(f"{message}.") from None
+        name = str(problem["loc"][0]).replace("_", "-")
+        if problem["type"] == "extra_forbidden":
+            raise DriftsightError(f"There is no setting {name!r}.") from None
+        raise DriftsightError(f"Bad value for the setting {name}: {message}.") from None
+
+
+def load_settings(flags: dict[str, Any], config: Path | None) -> Settings:
+    """Flags come before variables, and those before the file."""
+    return validated(
+        Settings, (_read_config(config) if config else {}) | EnvSettingsSource(Settings)() | flags
+    )
+
+
+class _ConfigLoader(yaml.BaseLoader):
+    """Leaves values as text, like flags: YAML's own rules make `no` a boolean and `010` the number 8."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        mapping = super().construct_mapping(node, deep)
+        if len(mapping) < len(node.value):
+            raise yaml.MarkedYAMLError(
+                problem="a setting is given twice below here", problem_mark=node.start_mark
+            )
+        return {key: value for key, value in mapping.items() if value not in ("", "~", "null")}
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    try:
+        values = yaml.load(read_text(path), _ConfigLoader) or {}
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise DriftsightError(f"{path}{line}: {error.problem}.") from None
+    except (yaml.YAMLError, RecursionError):
+        raise DriftsightError(f"{path} is not YAML.") from None
+    if not isinstance(values, dict):
+        raise DriftsightError(f"{path} must hold one setting per line, as in `port: 8000`.")
+    return {re.sub(r"[- ]", "_", name.lower()): value for name, value in values.items()}
