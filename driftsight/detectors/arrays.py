@@ -1,0 +1,33 @@
+"""Array types, and the base of everything that is fitted and then stored."""
+
+import base64
+import io
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator
+
+Floats = NDArray[np.floating[Any]]
+Integers = NDArray[np.integer[Any]]
+
+
+def _to_text(array: Floats) -> str:
+    buffer = io.BytesIO()
+    np.save(buffer, array, allow_pickle=False)
+    return base64.b64encode(buffer.getvalue()).decode()
+
+
+def _from_text(value: Floats | str) -> Floats:
+    if isinstance(value, np.ndarray):
+        return value
+    array: Floats = np.load(io.BytesIO(base64.b64decode(value)), allow_pickle=False)
+    return array
+
+
+# In JSON, an array is a base64 .npy file: exact, and never a pickle.
+StoredFloats = Annotated[Floats, PlainValidator(_from_text), PlainSerializer(_to_text, when_used="json")]
+
+
+class Fitted(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")

@@ -1,0 +1,25 @@
+"""From the squared shifts of healthy windows to limits that keep a false-alarm rate."""
+
+import numpy as np
+
+from driftsight.detectors.arrays import Floats
+
+LEAST_LIMIT = 1e-6
+
+
+def joint_limits(healthy: Floats, rate: float, independent_windows: float) -> Floats:
+    """One limit per column, such that a new healthy row passes any of them at no more than `rate`.
+
+    The cube root of a squared shift is near normal (Wilson and Hilferty). All columns share one level, in
+    standard deviations: the larger of what the rows show and Student's prediction bound, which
+    takes over when the rows are too few, or overlap too much, to show so rare an event.
+    """
+    from scipy.special import stdtrit  # Slow to import, and only fitting needs it.
+
+    roots = np.cbrt(healthy)
+    centre, spread = roots.mean(axis=0), roots.std(axis=0) + 1e-12
+    seen = np.quantile(((roots - centre) / spread).max(axis=1), 1 - rate, method="higher")
+    bound = stdtrit(independent_windows - 1, 1 - rate / healthy.shape[1])
+    level = max(seen, bound * np.sqrt(1 + 1 / independent_windows))
+    limits: Floats = ((centre + level * spread) ** 3).clip(LEAST_LIMIT)
+    return limits

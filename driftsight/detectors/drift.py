@@ -1,0 +1,23 @@
+"""What every drift detector gives and takes.
+
+A detector turns each frame into a *tally*, a row of numbers, and judges a window by the mean of its
+tallies. So an open window is one running sum, whatever its size or the reference's.
+"""
+
+from typing import NamedTuple
+
+from driftsight.detectors.arrays import Floats
+
+
+class Batch(NamedTuple):
+    """Frames in the forms that detectors draw on. The lists have one array per tap."""
+
+    features: list[Floats]
+    whitened: list[Floats]
+    standard_log_radii: Floats
+
+
+class Verdict(NamedTuple):
+    distance: float
+    threshold: float
+    tap: int

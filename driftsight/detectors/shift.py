@@ -1,0 +1,96 @@
+"""The default drift detector: the Hellinger distance between normals fitted to window and reference.
+
+Each tap has two views. *Position* is the mean of the whitened features, and *spread* the mean of their
+log radius. Each view's squared shift is scaled so that all limits coincide, and the largest is reported.
+"""
+
+from typing import Literal, Self
+
+import numpy as np
+
+from driftsight.detectors.arrays import Fitted, Floats, StoredFloats
+from driftsight.detectors.calibration import joint_limits
+from driftsight.detectors.drift import Batch, Verdict
+from driftsight.detectors.folds import FOLDS, Folds
+from driftsight.detectors.hellinger import between_normals
+
+# One wild frame is an outlier, not drift, so its pull on the position is capped at this quantile.
+CAP_QUANTILE = 0.998
+# Position finds most drift first, so spread gets less of the false-alarm budget.
+SPREAD_MARGIN = 1.5
+
+
+class ShiftDetector(Fitted):
+    kind: Literal["shift"] = "shift"
+    typical_radius: StoredFloats
+    largest_radius: StoredFloats
+    # Frames that the axes were fitted on lie closer in than new ones; replaying them is no drift.
+    closest_healthy: StoredFloats
+    sizes: tuple[int, ...]
+    limits: StoredFloats
+
+    @classmethod
+    def fit(
+        cls, fitted_on: Batch, held_out: list[Batch], folds: Folds, window: int, rate: float, reach: int
+    ) -> Self:
+        radii = np.vstack([_radii(batch) for batch in held_out])
+        detector = cls(
+            typical_radius=np.sqrt(np.square(radii).mean(axis=0)).clip(1),
+            largest_radius=np.quantile(radii, CAP_QUANTILE, axis=0).clip(1),
+            closest_healthy=fitted_on.standard_log_radii.mean(axis=0).clip(max=0),
+            sizes=tuple(sorted({max(1, window // part) for part in (1, 2, 8)})),
+            limits=np.empty(0),
+        )
+        rng = np.random.default_rng(0)
+        widths = [points.shape[1] for points in fitted_on.whitened]
+        tallies = [detector.tallies(batch).astype(np.float32) for batch in held_out]
+        limits = []
+        for size in detector.sizes:
+            means = [
+                folds.window_weights(mask, size, rng) @ fold_tallies
+                for mask, fold_tallies in zip(folds.held_out(), tallies, strict=True)
+            ]
+            healthy = _squared_shifts(np.vstack(means), widths)
+            worth = len(healthy) if folds.run is None else max(FOLDS, len(folds.rows) / max(size, reach))
+            limits.append(joint_limits(healthy, rate, worth) * np.repeat([1, SPREAD_MARGIN], len(widths)))
+        return detector.model_copy(update={"limits": np.array(limits)})
+
+    def tallies(self, batch: Batch) -> Floats:
+        scales = self.largest_radius / np.maximum(_radii(batch), self.largest_radius) / self.typical_radius
+        positions = [points * scales[:, [tap]] for tap, points in enumerate(batch.whitened)]
+        return np.hstack([*positions, batch.standard_log_radii])
+
+    def judge(self, mean_tally: Floats, count: int, widths: list[int]) -> Verdict:
+        taps = len(widths)
+        position, spread = mean_tally[:-taps], mean_tally[-taps:]
+        shift = np.concatenate([position, spread - spread.clip(self.closest_healthy, 0)])
+        limits = self._limits_at(count)
+        excess = _squared_shifts(shift[None], [width + 1 for width in widths])[0] / limits
+        return Verdict(
+            distance=between_normals(_common_limit(limits) * excess.max()),
+            threshold=self.threshold_at(count),
+            tap=int(excess.argmax()) % taps,
+        )
+
+    def threshold_at(self, count: int) -> float:
+        return between_normals(_common_limit(self._limits_at(count)))
+
+    def _limits_at(self, count: int) -> Floats:
+        logs = [np.interp(np.log(count), np.log(self.sizes), view) for view in np.log(self.limits).T]
+        limits: Floats = np.exp(logs) * max(1, self.sizes[0] / count)
+        return limits
+
+
+def _common_limit(limits: Floats) -> float:
+    """The limit that all views are scaled to: the median tap's position."""
+    return float(np.median(limits[: len(limits) // 2]))
+
+
+def _radii(batch: Batch) -> Floats:
+    return np.column_stack([np.linalg.norm(points, axis=1) for points in batch.whitened])
+
+
+def _squared_shifts(mean_tallies: Floats, widths: list[int]) -> Floats:
+    """One column per view: the positions, then the spreads."""
+    starts = np.cumsum([0, *widths, *[1] * (len(widths) - 1)])
+    return np.add.reduceat(np.square(mean_tallies, dtype=np.float64), starts, axis=1)

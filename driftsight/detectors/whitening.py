@@ -1,0 +1,76 @@
+"""One tap's principal axes, each scaled to unit variance.
+
+Blur, noise and tint move the axes along which healthy frames barely vary, so those must count as much
+as the large ones.
+"""
+
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from driftsight.detectors.arrays import Fitted, Floats, StoredFloats
+
+# Axes that the reference never moves along still get a finite scale.
+LEAST_VARIANCE = 1e-10
+RIDGE = 2.0
+
+
+class Whitener(Fitted):
+    typical_length: float
+    ridge: float
+    mean: StoredFloats
+    axes: StoredFloats
+
+    @classmethod
+    def fit(
+        cls, features: Floats, for_axes: slice | np.ndarray = slice(None), ridge: float | None = None
+    ) -> Self:
+        """Take the mean from all rows, and the axes from the rows `for_axes`."""
+        typical_length = float(_lengths(features).mean()) or 1.0
+        points = _direction_and_length(features, typical_length)
+        mean = points.mean(axis=0)
+        points -= mean
+        points = points[for_axes]
+        count, width = points.shape
+        variances, axes = np.linalg.eigh(points.T @ points / count)
+        if ridge is None:
+            # The smallest sample variances are too small, the more so the fewer frames there are per axis.
+            seen = variances[variances > LEAST_VARIANCE]
+            ridge = RIDGE * width / count * float(np.median(seen)) if seen.size else 0.0
+        axes /= np.sqrt(variances.clip(0) + ridge + LEAST_VARIANCE)
+        return cls(typical_length=typical_length, ridge=ridge, mean=mean, axes=axes.astype(np.float32))
+
+    @property
+    def input_width(self) -> int:
+        return len(self.mean) - 1
+
+    @cached_property
+    def _double_axes(self) -> Floats:
+        # In single precision, a frame's result would depend on the size of its batch.
+        return self.axes.astype(np.float64)
+
+    def __call__(self, features: Floats) -> Floats:
+        points = _direction_and_length(features, self.typical_length)
+        points -= self.mean
+        return np.asarray(points @ self._double_axes)
+
+
+def log_radii(whitened: list[Floats]) -> Floats:
+    """The log of each frame's Mahalanobis distance from the reference, one column per tap."""
+    # The constant keeps rounding noise from counting where the reference does not vary at all.
+    return np.log(np.column_stack([_lengths(points) for points in whitened]) + 0.03)
+
+
+def _lengths(rows: Floats) -> Floats:
+    lengths: Floats = np.sqrt(np.einsum("ij,ij->i", rows, rows, dtype=np.float64))
+    return lengths
+
+
+def _direction_and_length(features: Floats, typical_length: float) -> Floats:
+    """Unit-length features separate unseen content better; one more column keeps the length."""
+    lengths = _lengths(features)
+    points = np.empty((len(features), features.shape[1] + 1))
+    np.divide(features, np.where(lengths > 0, lengths, 1)[:, None], out=points[:, :-1])
+    points[:, -1] = np.log1p(lengths / typical_length)
+    return points
