@@ -1,0 +1,1 @@
+"""From files and bytes to features: sources, decoding, and the ONNX encoder."""

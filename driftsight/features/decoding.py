@@ -1,0 +1,100 @@
+"""Any ordinary image, as a viewer shows it, at the encoder's size."""
+
+import io
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+from pillow_heif import register_heif_opener
+
+from driftsight.errors import BadFrameError, first_line
+from driftsight.features.frames import Content, read_bytes
+
+Pixels = NDArray[np.uint8]
+
+LARGEST_PIXEL_COUNT = 80_000_000
+TOO_MANY_PIXELS = f"it has more than {LARGEST_PIXEL_COUNT // 10**6} megapixels"
+
+register_heif_opener(thumbnails=False, depth_images=False, aux_images=False, decode_threads=1)
+Image.init()
+# Pillow knows many more, and some of those start other programs.
+FORMATS: list[str] = [
+    name
+    for name in ("JPEG", "PNG", "WEBP", "TIFF", "GIF", "BMP", "AVIF", "HEIF", "PPM", "JPEG2000")
+    if name in Image.OPEN
+]
+SUFFIXES = {suffix for suffix, name in Image.registered_extensions().items() if name in FORMATS}
+
+_EXIF_ORIENTATION = 0x0112
+_QUARTER_TURNS = (5, 6, 7, 8)
+
+
+def decode(content: Content, size: tuple[int, int], full_scale: bool = False) -> Pixels:
+    """Upright sRGB pixels, height x width x 3. The picture is stretched to `size`, never cropped."""
+    try:
+        image = _open(content)
+        if image.width * image.height > LARGEST_PIXEL_COUNT:
+            raise BadFrameError("oversized", TOO_MANY_PIXELS)
+        if not full_scale:
+            turned = image.getexif().get(_EXIF_ORIENTATION) in _QUARTER_TURNS
+            image.draft(None, (size[1], size[0]) if turned else size)
+        image.load()
+        ImageOps.exif_transpose(image, in_place=True)
+        profile = image.info.get("icc_profile")
+        return np.asarray(_to_srgb(_opaque_8_bit(image).resize(size, Image.Resampling.BILINEAR), profile))
+    except BadFrameError:
+        raise
+    except Image.DecompressionBombError:
+        raise BadFrameError("oversized", TOO_MANY_PIXELS) from None
+    except UnidentifiedImageError:
+        raise BadFrameError("corrupt", "it is not an image in a known format") from None
+    except Exception as error:  # Decoders raise all sorts on damaged bytes.
+        raise BadFrameError("corrupt", first_line(error)) from None
+
+
+def _open(content: Content) -> Image.Image:
+    if isinstance(content, Image.Image):
+        return content.copy()
+    if isinstance(content, np.ndarray):
+        if content.dtype != np.uint8 or content.ndim < 2:
+            raise BadFrameError("corrupt", "an image array must be uint8, height x width x channels")
+        return Image.fromarray(content)
+    return Image.open(io.BytesIO(read_bytes(content)), formats=FORMATS)
+
+
+def _opaque_8_bit(image: Image.Image) -> Image.Image:
+    if image.mode.startswith(("I", "F")):
+        return _deep_grey_to_8_bit(image)
+    if image.has_transparency_data:
+        page = Image.new("RGB", image.size, "white")
+        image = image.convert("RGBA")
+        page.paste(image, mask=image)
+        return page
+    return image if image.mode in ("L", "RGB", "CMYK") else image.convert("RGB")
+
+
+def _deep_grey_to_8_bit(image: Image.Image) -> Image.Image:
+    # Pillow's own conversion clips at 255, which turns most 16-bit pictures white.
+    values = np.asarray(image)
+    scaled = np.nan_to_num(values) * 255 + 0.5 if image.mode == "F" else values >> 8
+    grey = scaled.clip(0, 255).astype(np.uint8)
+    if "transparency" in image.info:
+        grey[values == image.info["transparency"]] = 255
+    return Image.fromarray(grey)
+
+
+def _to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
+    transform = _srgb_transform(profile, image.mode) if profile else None
+    return transform.apply(image) if transform else image.convert("RGB")
+
+
+@lru_cache(maxsize=8)
+def _srgb_transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
+    try:
+        source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+        # Without its one-pixel cache, a transform is safe to share between threads.
+        flags = ImageCms.Flags.NOCACHE
+        return ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), mode, "RGB", flags=flags)
+    except (ImageCms.PyCMSError, OSError):
+        return None  # Viewers, too, pass over a damaged or unsuitable profile.

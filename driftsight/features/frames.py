@@ -1,0 +1,42 @@
+"""A frame: one picture or embedding, with what is known about it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from driftsight.errors import BadFrameError
+
+DEFAULT_STREAM = "default"
+LONGEST_STREAM_NAME = 200
+LARGEST_FRAME_BYTES = 128 * 2**20
+
+Content = bytes | Path | Image.Image | np.ndarray
+
+
+@dataclass(slots=True)
+class Frame:
+    id: str | int
+    content: Content
+    stream: str = DEFAULT_STREAM
+    time: float | None = None
+    label: str = ""
+
+
+def check_frame_size(size: int) -> None:
+    if size > LARGEST_FRAME_BYTES:
+        raise BadFrameError("oversized", f"it is larger than {LARGEST_FRAME_BYTES // 2**20} MB")
+
+
+def read_bytes(content: bytes | Path) -> bytes:
+    if isinstance(content, Path):
+        try:
+            check_frame_size(content.stat().st_size)
+            content = content.read_bytes()
+        except (OSError, ValueError) as error:
+            raise BadFrameError("unreadable", getattr(error, "strerror", None) or str(error)) from None
+    if not content:
+        raise BadFrameError("empty", "it has no bytes")
+    check_frame_size(len(content))
+    return content

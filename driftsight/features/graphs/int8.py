@@ -1,0 +1,73 @@
+"""Static int8 quantisation of a prepared graph."""
+
+import logging
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_static
+
+from driftsight.errors import DriftsightError, first_line
+from driftsight.features.decoding import Pixels
+from driftsight.features.encoder import PIXELS
+from driftsight.features.graphs.topology import opset
+
+# Pooled taps stay in floating point: eight bits would swallow their small shifts.
+QUANTISED_OPS = ["Conv", "Add", "Relu", "Clip", "MaxPool", "Resize", "Concat"]
+FIRST_PER_CHANNEL_OPSET = 13
+
+
+class _Batches(CalibrationDataReader):  # type: ignore[misc]
+    def __init__(self, pictures: Sequence[Pixels], size: int) -> None:
+        starts = range(0, len(pictures), size)
+        self._batches = (np.stack([pictures[(s + i) % len(pictures)] for i in range(size)]) for s in starts)
+
+    def get_next(self) -> dict[str, Pixels] | None:
+        return next(({PIXELS: batch} for batch in self._batches), None)
+
+
+def quantise(model: onnx.ModelProto, pictures: Sequence[Pixels]) -> bytes:
+    batch = model.graph.input[0].type.tensor_type.shape.dim[0].dim_value or 1
+    with tempfile.TemporaryDirectory() as folder, _without_advice():
+        source, target = Path(folder, "float32.onnx"), Path(folder, "int8.onnx")
+        try:
+            if opset(model) < FIRST_PER_CHANNEL_OPSET:
+                model = onnx.version_converter.convert_version(model, FIRST_PER_CHANNEL_OPSET)
+            onnx.save(model, source)
+            quantize_static(
+                source,
+                target,
+                _Batches(pictures, batch),
+                op_types_to_quantize=QUANTISED_OPS,
+                nodes_to_exclude=[
+                    node.name for node in model.graph.node if node.name.startswith("driftsight/")
+                ],
+                per_channel=True,
+                # With full-range weights, CPUs without VNNI saturate and give other features.
+                reduce_range=True,
+                activation_type=QuantType.QUInt8,
+                weight_type=QuantType.QInt8,
+            )
+        except Exception as error:  # The quantiser raises all sorts on graphs that it cannot handle.
+            raise DriftsightError(f"The model cannot be quantised: {first_line(error)}") from None
+        return target.read_bytes()
+
+
+@contextmanager
+def _without_advice() -> Iterator[None]:
+    """The quantiser logs tips on the root logger, and would give that logger a handler."""
+    root, handler = logging.getLogger(), logging.NullHandler()
+
+    def drop(record: logging.LogRecord) -> bool:
+        return False
+
+    root.addHandler(handler)
+    root.addFilter(drop)
+    try:
+        yield
+    finally:
+        root.removeFilter(drop)
+        root.removeHandler(handler)

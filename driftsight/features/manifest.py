@@ -1,0 +1,68 @@
+"""A CSV manifest of frames, as people and spreadsheets save it."""
+
+import csv
+import io
+from pathlib import Path
+
+from driftsight.errors import DriftsightError
+from driftsight.features.frames import DEFAULT_STREAM, Frame
+from driftsight.features.times import parse_times
+from driftsight.files import read_text
+
+COLUMNS = ("path", "stream", "time", "label")
+SEPARATORS = ",;\t|"
+# Titles and notes may stand above the header.
+LAST_HEADER_LINE = 50
+
+
+def read_manifest(path: Path) -> list[Frame]:
+    text = read_text(path)
+    try:
+        rows = _read_rows(text)
+        times = parse_times({line: row["time"] for line, row in rows.items() if row.get("time")})
+    except (DriftsightError, csv.Error) as error:
+        raise DriftsightError(f"{path}: {error}") from None
+    return [
+        Frame(
+            id=row["path"] or f"line {line}",
+            content=path.parent / row["path"].replace("\\", "/") if row["path"] else b"",
+            stream=row.get("stream") or DEFAULT_STREAM,
+            time=times.get(line),
+            label=row.get("label", ""),
+        )
+        for line, row in rows.items()
+    ]
+
+
+def _read_rows(text: str) -> dict[int, dict[str, str]]:
+    """Each line's cells by column name."""
+    lines = io.StringIO(text).readlines()
+    start, separator, header = _find_header(lines)
+    if repeated := [name for name in COLUMNS if header.count(name) > 1]:
+        raise DriftsightError(f"there are two columns named {repeated[0]!r}.")
+    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True)
+    rows = {}
+    for raw_cells in reader:
+        line, cells = start + reader.line_num, [cell.strip() for cell in raw_cells]
+        if not any(cells) or [cell.lower() for cell in cells] == header:
+            continue
+        if any(cells[len(header) :]):
+            raise DriftsightError(
+                f"line {line} has more cells than the header. Quote cells that hold {separator!r}."
+            )
+        rows[line] = {"path": "", **dict(zip(header, cells, strict=False))}
+        if any("\n" in rows[line].get(name, "") for name in ("path", "stream", "time")):
+            raise DriftsightError(f"a quote that opens before line {line} is not closed on its own line.")
+    return rows
+
+
+def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
+    for number, line in enumerate(lines[:LAST_HEADER_LINE], start=1):
+        for separator in SEPARATORS:
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            header = [cell.strip().lower() for cell in cells]
+            if "path" in header:
+                return number, separator, header
+    raise DriftsightError(
+        "no column is named 'path'. A manifest needs one, and may have stream, time and label."
+    )

@@ -1,0 +1,83 @@
+"""A SOURCE: a folder of images, a CSV manifest, or embeddings."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from driftsight.errors import DriftsightError
+from driftsight.features.decoding import SUFFIXES
+from driftsight.features.embeddings import check_embeddings, open_embeddings
+from driftsight.features.frames import Content, Frame
+from driftsight.features.manifest import read_manifest
+
+SourceLike = str | os.PathLike[str] | np.ndarray | Iterable[Content | str | Frame]
+
+# What macOS and Synology leave beside pictures, apart from hidden files.
+_HOUSEKEEPING = ("__MACOSX", "@eaDir")
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    frames: list[Frame]
+    embeddings: np.ndarray | None = None
+
+    def in_time_order(self) -> list[Frame]:
+        """Sorted by time where every frame has one, and else as listed."""
+        if any(frame.time is None for frame in self.frames):
+            return self.frames
+        return sorted(self.frames, key=lambda frame: frame.time or 0)
+
+
+def open_source(source: SourceLike) -> Source:
+    if isinstance(source, str | os.PathLike):
+        opened = _open_path(Path(source))
+    elif isinstance(source, np.ndarray) and not (source.ndim > 2 and source.dtype == np.uint8):
+        opened = _from_embeddings(check_embeddings(source, "The array"), "the array")
+    else:
+        opened = Source("the list", [_as_frame(index, item) for index, item in enumerate(source)])
+    if not opened.frames:
+        raise DriftsightError(f"There are no frames in {opened.name}.")
+    return opened
+
+
+def _open_path(path: Path) -> Source:
+    suffix = path.suffix.lower()
+    if path.is_dir():
+        files = _image_files(path, {path.resolve()})
+        return Source(str(path), [Frame(str(file), file, label=str(file.parent)) for file in files])
+    if not path.exists():
+        raise DriftsightError(f"{path} does not exist.")
+    if suffix == ".npy":
+        return _from_embeddings(open_embeddings(path), str(path))
+    if suffix in (".csv", ".tsv", ".txt"):
+        return Source(str(path), read_manifest(path))
+    if suffix in SUFFIXES:
+        return Source(str(path), [Frame(str(path), path)])
+    raise DriftsightError(f"{path} is not a folder, an image, a .csv manifest or a .npy file of embeddings.")
+
+
+def _image_files(folder: Path, ancestors: set[Path]) -> Iterator[Path]:
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith(".") or path.name in _HOUSEKEEPING:
+            continue
+        if not path.is_dir():
+            if path.suffix.lower() in SUFFIXES:
+                yield path
+        elif path.resolve() not in ancestors:  # Links are followed, but not in circles.
+            yield from _image_files(path, ancestors | {path.resolve()})
+
+
+def _from_embeddings(rows: np.ndarray, name: str) -> Source:
+    return Source(name, [Frame(index, row) for index, row in enumerate(rows)], rows)
+
+
+def _as_frame(index: int, item: Content | str | Frame) -> Frame:
+    if isinstance(item, Frame):
+        return item
+    if isinstance(item, str | Path):
+        return Frame(str(item), Path(item), label=str(Path(item).parent))
+    return Frame(index, item)

@@ -1,0 +1,84 @@
+"""A manifest's column of times, however a spreadsheet has spelt it."""
+
+import re
+from datetime import UTC, datetime
+
+from dateutil import parser
+
+from driftsight.errors import DriftsightError
+
+ADVICE = "Write times as 2026-03-01 08:00:00."
+_NUMBER = re.compile(r"\d+([.,]\d+)?")
+_DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d{1,2})([./-])(\d{1,2})\2\d{2,4}")
+_SPREADSHEET_DAYS = (30_000, 70_000)
+LAST_SECOND = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
+
+
+def parse_times(cells: dict[int, str]) -> dict[int, float]:
+    """Seconds since 1970 for each line's cell. A time without a zone is UTC."""
+    if cells and all(_NUMBER.fullmatch(cell) for cell in cells.values()) and not _all_iso(cells):
+        return _from_numbers(cells)
+    day_first = _day_first(cells)
+    return {line: _parse(line, cell, day_first) for line, cell in cells.items()}
+
+
+def to_seconds(moment: datetime) -> float:
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
+def _all_iso(cells: dict[int, str]) -> bool:
+    return all(re.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6})?", cell) for cell in cells.values())
+
+
+def _from_numbers(cells: dict[int, str]) -> dict[int, float]:
+    numbers = {line: float(cell.replace(",", ".")) for line, cell in cells.items()}
+    if all(_SPREADSHEET_DAYS[0] < number < _SPREADSHEET_DAYS[1] for number in numbers.values()):
+        line, cell = next(iter(cells.items()))
+        raise DriftsightError(
+            f"line {line}: the time {cell!r} may be seconds or a spreadsheet's days. {ADVICE}"
+        )
+    for line in numbers:
+        while numbers[line] > LAST_SECOND / 10:  # Milli-, micro- or nanoseconds.
+            numbers[line] = min(numbers[line], 1e30) / 1000
+    return numbers
+
+
+def _day_first(cells: dict[int, str]) -> bool:
+    """Decided for the whole column, by any date that can be read in one way only."""
+    dates = {line: match for line, cell in cells.items() if (match := _DAY_AND_MONTH.search(cell))}
+    day_first = any(int(date[1]) > 12 or date[2] == "." for date in dates.values())
+    month_first = any(int(date[3]) > 12 for date in dates.values())
+    unclear = [line for line, date in dates.items() if int(date[1]) != int(date[3])]
+    if unclear and day_first == month_first:
+        line = unclear[0]
+        raise DriftsightError(f"line {line}: cannot tell the day from the month in {cells[line]!r}. {ADVICE}")
+    return day_first
+
+
+def _parse(line: int, cell: str, day_first: bool) -> float:
+    try:
+        return to_seconds(datetime.fromisoformat(cell))
+    except ValueError:
+        pass
+    try:
+        # Missing parts are filled from the default, so two defaults show whether the date is whole.
+        first, second = (
+            parser.parse(
+                cell,
+                default=datetime(year, month, month, tzinfo=UTC),
+                dayfirst=day_first and bool(_DAY_AND_MONTH.search(cell)),
+                tzinfos=_known_zone,
+            )
+            for year, month in ((2000, 1), (2004, 3))
+        )
+        if first == second:
+            return to_seconds(first)
+    except (ValueError, OverflowError):
+        pass
+    raise DriftsightError(f"line {line}: cannot read the time {cell!r}. {ADVICE}")
+
+
+def _known_zone(name: str | None, offset: int | None) -> int:
+    if name and offset is None:
+        raise ValueError("abbreviations such as CST name several zones")
+    return offset or 0

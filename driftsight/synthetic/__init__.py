@@ -1,0 +1,1 @@
+"""Generated pictures, and the perturbations that stand in for drift."""
