@@ -1,0 +1,36 @@
+"""Drift and out-of-distribution monitoring for vision models in production."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from driftsight.errors import BadFrameError, DriftsightError
+    from driftsight.features.frames import Frame
+    from driftsight.monitor.fitting import fit
+    from driftsight.monitor.pipeline import Monitor
+    from driftsight.monitor.reference import Reference
+    from driftsight.monitor.results import FrameScore, Observation, Progress, Rejection, WindowResult
+
+__all__ = [
+    "BadFrameError",
+    "DriftsightError",
+    "Frame",
+    "FrameScore",
+    "Monitor",
+    "Observation",
+    "Progress",
+    "Reference",
+    "Rejection",
+    "WindowResult",
+    "fit",
+]
+
+_MODULES = ("errors", "monitor.results", "features.frames", "monitor.pipeline", "monitor.fitting")
+
+
+def __getattr__(name: str) -> Any:
+    # Loaded on first use, so that `driftsight --help` does not wait for ONNX Runtime.
+    for module in _MODULES if name in __all__ else ():
+        if value := getattr(import_module(f"driftsight.{module}"), name, None):
+            return value
+    raise AttributeError(f"module 'driftsight' has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""The reference, and the one pipeline from frames to scores and windows."""

@@ -1,0 +1,97 @@
+"""The reference, and its file: a zip of JSON and the encoder's graph."""
+
+import hashlib
+import os
+import zipfile
+import zlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, Self
+
+from driftsight.detectors.arrays import Fitted, StoredFloats
+from driftsight.detectors.baseline import Baseline
+from driftsight.errors import DriftsightError
+from driftsight.files import atomic_write
+
+FORMAT_VERSION = 1
+_VERSION, _CONTENTS, _GRAPH = "format-version", "reference.json", "encoder.onnx"
+
+
+class Probes(Fitted):
+    """Generated JPEGs, in base64, and their features on the machine that fitted the reference."""
+
+    pictures: list[str]
+    features: StoredFloats
+
+
+class EncoderDetails(Fitted):
+    name: str
+    taps: list[str]
+    pooling: str
+    size: tuple[int, int]
+    scaling: str
+    channel_order: str
+    full_decoding: bool
+    precision: Literal["int8", "float32"]
+    precision_reason: str
+    probes: Probes
+
+
+class Contents(Fitted):
+    frames: int
+    window: int
+    false_alarm_rate: float
+    ood_rate: float
+    reach: int
+    baseline: Baseline
+    encoder: EncoderDetails | None
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """What healthy traffic looks like. It is all that a monitor needs, and holds none of the images."""
+
+    contents: Contents = field(repr=False)
+    graph: bytes = field(repr=False)
+    id: str
+
+    @classmethod
+    def create(cls, contents: Contents, graph: bytes) -> Self:
+        return cls(contents, graph, _digest(contents.model_dump_json().encode(), graph))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        try:
+            with zipfile.ZipFile(path) as archive:
+                if (version := int(archive.read(_VERSION))) > FORMAT_VERSION:
+                    raise DriftsightError(
+                        f"{path} has format {version}, from a newer driftsight. Upgrade to read it."
+                    )
+                contents, graph = archive.read(_CONTENTS), archive.read(_GRAPH)
+            return cls(Contents.model_validate_json(contents), graph, _digest(contents, graph))
+        except OSError as error:
+            raise DriftsightError(f"Cannot read the reference {path}: {error.strerror}.") from None
+        except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError, RuntimeError):
+            raise DriftsightError(
+                f"{path} is not a reference from `driftsight fit`, or is damaged."
+            ) from None
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        members = {
+            _VERSION: b"%d" % FORMAT_VERSION,
+            _CONTENTS: self.contents.model_dump_json().encode(),
+            _GRAPH: self.graph,
+        }
+        with atomic_write(Path(path)) as file, zipfile.ZipFile(file, "w") as archive:
+            for name, data in members.items():
+                archive.writestr(zipfile.ZipInfo(name), data)
+
+    @property
+    def tap_names(self) -> list[str]:
+        return self.contents.encoder.taps if self.contents.encoder else ["embedding"]
+
+
+def _digest(contents: bytes, graph: bytes) -> str:
+    digest = hashlib.sha256(contents)
+    digest.update(graph)
+    return digest.hexdigest()[:16]
