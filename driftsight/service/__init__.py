@@ -1,0 +1,1 @@
+"""The running monitor: Kafka and HTTP in, metrics and results out."""

@@ -1,0 +1,102 @@
+"""Small named blobs, in a folder or an object store. Both raise `OSError` when they fail."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from pathlib import Path
+from typing import Protocol
+
+from driftsight.errors import first_line
+from driftsight.files import atomic_write
+
+
+class Storage(Protocol):
+    def sizes(self, prefix: str) -> dict[str, int]:
+        """Every blob below `prefix`, at any depth."""
+
+    def read(self, key: str) -> bytes: ...
+
+    def write(self, key: str, data: bytes) -> None:
+        """Replace the blob in one step, and for good."""
+
+    def reserve(self, key: str) -> None:
+        """Make an empty blob. Of all who try, one succeeds and the others get `FileExistsError`."""
+
+    def delete(self, key: str) -> None: ...
+
+
+def open_storage(location: str) -> Storage:
+    location = location.removeprefix("file://")
+    return Bucket(location) if "://" in location else Folder(Path(location).expanduser())
+
+
+class Folder:
+    # The object-store library has a folder too, but does not sync it to disk.
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    def sizes(self, prefix: str) -> dict[str, int]:
+        sizes = {}
+        for path in (self._root / prefix).rglob("*.json"):
+            try:
+                sizes[path.relative_to(self._root).as_posix()] = path.stat().st_size
+            except FileNotFoundError:
+                continue  # Its owner has just cleared it away.
+        return sizes
+
+    def read(self, key: str) -> bytes:
+        return (self._root / key).read_bytes()
+
+    def write(self, key: str, data: bytes) -> None:
+        with atomic_write(self._root / key) as file:
+            file.write(data)
+
+    def reserve(self, key: str) -> None:
+        (self._root / key).parent.mkdir(parents=True, exist_ok=True)
+        (self._root / key).touch(exist_ok=False)
+
+    def delete(self, key: str) -> None:
+        (self._root / key).unlink(missing_ok=True)
+
+
+class Bucket:
+    def __init__(self, url: str) -> None:
+        from obstore.store import from_url
+
+        backoff = {"init_backoff": timedelta(seconds=0.1), "max_backoff": timedelta(seconds=2), "base": 2}
+        # By default it retries for three minutes, longer than a stop or a rebalance can wait.
+        retries = {"backoff": backoff, "max_retries": 3, "retry_timeout": timedelta(seconds=10)}
+        with _as_os_errors():
+            self._store = from_url(url, retry_config=retries)  # type: ignore[call-overload]
+
+    def sizes(self, prefix: str) -> dict[str, int]:
+        with _as_os_errors():
+            return {blob["path"]: blob["size"] for blob in self._store.list(prefix).collect()}
+
+    def read(self, key: str) -> bytes:
+        with _as_os_errors():
+            return bytes(self._store.get(key).bytes())
+
+    def write(self, key: str, data: bytes) -> None:
+        with _as_os_errors():
+            self._store.put(key, data)
+
+    def reserve(self, key: str) -> None:
+        with _as_os_errors():
+            self._store.put(key, b"", mode="create")
+
+    def delete(self, key: str) -> None:
+        with _as_os_errors():
+            self._store.delete(key)
+
+
+@contextmanager
+def _as_os_errors() -> Iterator[None]:
+    from obstore.exceptions import AlreadyExistsError, BaseError
+
+    try:
+        yield
+    except AlreadyExistsError:
+        raise FileExistsError from None
+    except (BaseError, ValueError) as error:
+        raise OSError(first_line(error)) from None
