@@ -1,0 +1,3 @@
+from driftsight.cli import main
+
+main()

@@ -1,0 +1,57 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.table import Table
+
+from driftsight.cli.options import SourceArgument, with_settings
+from driftsight.cli.terminal import plain, results, terminal_progress
+from driftsight.files import check_writable
+from driftsight.settings import DetectorOptions, EncoderOptions, FitOptions, Settings
+
+if TYPE_CHECKING:
+    from driftsight.monitor.reference import Reference
+
+
+@with_settings({"Detection": DetectorOptions.model_fields, "Encoder": EncoderOptions.model_fields})
+def fit(
+    settings: Settings,
+    source: SourceArgument,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write the reference.")],
+) -> None:
+    """Learn what healthy frames look like, and write a reference file."""
+    from driftsight.monitor import fitting
+
+    check_writable(out, inputs=[source, Path(settings.encoder)])
+    with terminal_progress() as progress:
+        reference = fitting.fit(source, progress, **settings.subset(FitOptions))
+    reference.save(out)
+    summary = Table.grid(padding=(0, 2))
+    summary.add_column(style="bold")
+    summary.add_column(overflow="fold")
+    for name, value in {"Reference": f"{out} (id {reference.id})", **_facts(reference, settings)}.items():
+        summary.add_row(name, plain(value))
+    results.print(summary)
+
+
+def _facts(reference: "Reference", settings: Settings) -> dict[str, str]:
+    contents, baseline = reference.contents, reference.contents.baseline
+    order = "independent" if contents.reach == 1 else f"consecutive, alike for up to {contents.reach} frames"
+    facts = {"Frames": f"{contents.frames:,}, taken as {order} (--order overrides)"}
+    if encoder := contents.encoder:
+        width, height = encoder.size
+        facts["Encoder"] = (
+            f"{encoder.name} at {width}x{height}, {encoder.channel_order}, {encoder.scaling} scaling"
+        )
+        facts["Precision"] = f"{encoder.precision}: {encoder.precision_reason}"
+    taps = zip(reference.tap_names, baseline.widths, strict=True)
+    facts["Taps"] = ", ".join(f"{name} ({width})" for name, width in taps)
+    promise = (
+        "fixed" if settings.detector == "thesis" else f"for {100 * contents.false_alarm_rate:g}% false alarms"
+    )
+    threshold = baseline.drift.threshold_at(contents.window)
+    facts["Drift"] = f"windows of {contents.window}, threshold {threshold:.4f}, {promise}"
+    facts["OOD"] = (
+        f"score above {baseline.ood.threshold:.2f}, for {100 * contents.ood_rate:g}% of healthy frames"
+    )
+    return facts

@@ -1,0 +1,67 @@
+"""Turns fields of `Settings` into a command's flags, so that each setting is declared once."""
+
+import functools
+import inspect
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args, get_origin
+
+import typer
+
+from driftsight.errors import DriftsightError
+from driftsight.settings import Settings, load_settings
+
+Command = Callable[..., None]
+
+SourceArgument = Annotated[
+    Path,
+    typer.Argument(metavar="SOURCE", help="A folder of images, a CSV manifest, or a .npy of embeddings."),
+]
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON Lines in place of a table.")]
+_ConfigFlag = Annotated[
+    Path | None, typer.Option(envvar="DRIFTSIGHT_CONFIG", metavar="FILE", help="A YAML file of settings.")
+]
+
+
+def with_settings(panels: dict[str, Iterable[str]]) -> Callable[[Command], Command]:
+    """Give a command one flag per named field, grouped for `--help`, and pass it the merged `settings`."""
+    panel_of = {name: panel for panel, names in panels.items() for name in names}
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def run(config: Path | None, **arguments: Any) -> None:
+            flags = {name: value for name in panel_of if (value := arguments.pop(name)) is not None}
+            command(settings=load_settings(flags, config), **arguments)
+
+        added = {"config": _ConfigFlag} | {name: _flag(name, panel) for name, panel in panel_of.items()}
+        own = [entry for entry in inspect.signature(command).parameters.values() if entry.name != "settings"]
+        parameters = own + [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+            for name, annotation in added.items()
+        ]
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {entry.name: entry.annotation for entry in parameters}
+        return run
+
+    return decorate
+
+
+def reference_path(settings: Settings) -> Path:
+    if settings.reference is None:
+        raise DriftsightError("Name the reference with --reference FILE. `driftsight fit` makes one.")
+    return settings.reference
+
+
+def _flag(name: str, panel: str) -> Any:
+    field, flag = Settings.model_fields[name], "--" + name.replace("_", "-")
+    if field.annotation is bool:
+        return Annotated[bool | None, typer.Option(flag, help=field.description, rich_help_panel=panel)]
+    choices = get_args(field.annotation) if get_origin(field.annotation) is Literal else ()
+    option = typer.Option(
+        flag,
+        help=field.description + (f" One of: {', '.join(choices)}." if choices else ""),  # type: ignore[operator]
+        metavar=name.rpartition("_")[2].upper(),
+        show_default=str(field.default) if field.default else False,
+        rich_help_panel=panel,
+    )
+    return Annotated[str | None, option]

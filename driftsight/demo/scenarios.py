@@ -1,0 +1,79 @@
+"""The pictures that the demo fits on and sends."""
+
+import random
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from PIL import Image
+
+from driftsight.errors import BadFrameError, DriftsightError
+from driftsight.features.decoding import decode
+from driftsight.features.sources import open_source
+from driftsight.monitor.results import Progress, Rejection
+from driftsight.synthetic.invoices import invoice
+from driftsight.synthetic.perturbations import blur, to_jpeg
+
+WINDOW = 40
+REFERENCE_FRAMES = 400
+FEWEST_PHOTOS = 60
+PHOTO_SIZE = (224, 224)
+
+
+@dataclass(frozen=True)
+class Scenario:
+    reference: list[bytes]
+    window: int
+    streams: tuple[str, str]
+    change: str
+    # Makes one window's frames, of which the given number are drifted.
+    draw: Callable[[int], list[bytes]]
+
+
+def invoices(progress: Progress) -> Scenario:
+    rng = random.Random(0)
+
+    def scan(paper: str) -> bytes:
+        return to_jpeg(invoice(rng.getrandbits(64), paper))
+
+    def draw(drifted: int) -> list[bytes]:
+        return [scan("#f3ecd2" if index < drifted else "white") for index in range(WINDOW)]
+
+    progress.begin("Generating invoices", REFERENCE_FRAMES)
+    reference = []
+    for _ in range(REFERENCE_FRAMES):
+        reference.append(scan("white"))
+        progress.advance(1)
+    return Scenario(reference, WINDOW, ("scanner-a", "scanner-b"), "on yellowed paper", draw)
+
+
+def photos(source: Path, progress: Progress) -> Scenario:
+    """Two thirds of the user's photos are the reference, and the traffic is drawn from the others."""
+    rng = random.Random(0)
+    pictures = list(_read_photos(source, rng, progress))
+    if len(pictures) < FEWEST_PHOTOS:
+        raise DriftsightError(f"The demo needs {FEWEST_PHOTOS} photos, and {source} has {len(pictures)}.")
+    split = len(pictures) * 2 // 3
+    window = min(WINDOW, len(pictures) // 6)
+
+    def draw(drifted: int) -> list[bytes]:
+        chosen = rng.sample(pictures[split:], window)
+        return [
+            to_jpeg(blur(picture, 2) if index < drifted else picture) for index, picture in enumerate(chosen)
+        ]
+
+    return Scenario(
+        [to_jpeg(p) for p in pictures[:split]], window, ("camera-a", "camera-b"), "out of focus", draw
+    )
+
+
+def _read_photos(source: Path, rng: random.Random, progress: Progress) -> Iterable[Image.Image]:
+    frames = open_source(source).frames
+    chosen = rng.sample(frames, min(len(frames), REFERENCE_FRAMES * 2))
+    progress.begin("Reading photos", len(chosen))
+    for frame in chosen:
+        try:
+            yield Image.fromarray(decode(frame.content, PHOTO_SIZE))
+        except BadFrameError as error:
+            progress.skip(Rejection(frame.id, error.reason, str(error)))
+        progress.advance(1)
