@@ -1,6 +1,7 @@
 """Any ordinary image, as a viewer shows it, at the encoder's size."""
 
 import io
+import struct
 from functools import lru_cache
 
 import numpy as np
@@ -36,13 +37,11 @@ def decode(content: Content, size: tuple[int, int], full_scale: bool = False) ->
         image = _open(content)
         if image.width * image.height > LARGEST_PIXEL_COUNT:
             raise BadFrameError("oversized", TOO_MANY_PIXELS)
-        if not full_scale:
-            turned = image.getexif().get(_EXIF_ORIENTATION) in _QUARTER_TURNS
-            image.draft(None, (size[1], size[0]) if turned else size)
+        # The box leaves out the padding that a scaled JPEG has in its last row and column.
+        _, box = (None if full_scale else image.draft(None, _stored_size(image, size))) or (None, None)
         image.load()
-        ImageOps.exif_transpose(image, in_place=True)
-        profile = image.info.get("icc_profile")
-        return np.asarray(_to_srgb(_opaque_8_bit(image).resize(size, Image.Resampling.BILINEAR), profile))
+        small = _opaque_8_bit(image).resize(_stored_size(image, size), Image.Resampling.BILINEAR, box)
+        return np.asarray(_upright(_to_srgb(small, image.info.get("icc_profile")), _orientation(image)))
     except BadFrameError:
         raise
     except Image.DecompressionBombError:
@@ -61,6 +60,25 @@ def _open(content: Content) -> Image.Image:
             raise BadFrameError("corrupt", "an image array must be uint8, height x width x channels")
         return Image.fromarray(content)
     return Image.open(io.BytesIO(read_bytes(content)), formats=FORMATS)
+
+
+def _orientation(image: Image.Image) -> int:
+    try:
+        return int(image.getexif().get(_EXIF_ORIENTATION, 1))
+    except (SyntaxError, ValueError, TypeError, struct.error):
+        return 1  # Viewers show a picture whose metadata is damaged.
+
+
+def _stored_size(image: Image.Image, upright_size: tuple[int, int]) -> tuple[int, int]:
+    return upright_size[::-1] if _orientation(image) in _QUARTER_TURNS else upright_size
+
+
+def _upright(image: Image.Image, orientation: int) -> Image.Image:
+    if orientation != 1:
+        image.info = {}
+        image.getexif()[_EXIF_ORIENTATION] = orientation
+        ImageOps.exif_transpose(image, in_place=True)
+    return image
 
 
 def _opaque_8_bit(image: Image.Image) -> Image.Image:

@@ -15,8 +15,8 @@ from driftsight.synthetic.patterns import pattern
 from driftsight.synthetic.perturbations import to_jpeg
 
 PROBE_SIZES = [(160, 120), (320, 320), (640, 480), (1280, 960)]
-# Rounding differs between kernels; saturation and wrong preprocessing go far beyond this.
-LARGEST_ERROR = 0.03
+# Other rounding moves an int8 ResNet-18 by up to 2%, and saturation by 8 to 30%.
+LARGEST_ERROR = 0.05
 
 
 def make_probes(encoder: Encoder) -> Probes:

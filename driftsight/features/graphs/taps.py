@@ -48,7 +48,7 @@ def describe(name: str, shape: tuple[int, ...], batch: int, aspect: float) -> Ta
 def trunk(graph: onnx.GraphProto, chains: dict[str, list[str]]) -> list[str]:
     """The tensors that everything must pass on its way to the model's deepest point.
 
-    That point is the output, or where a decoder first scales up. Residual branches and skip
+    That point is the output, or where a decoder scales up. Residual branches and skip
     connections are not on the trunk, so its tensors are whole blocks' results.
     """
     deepest = [
@@ -56,7 +56,7 @@ def trunk(graph: onnx.GraphProto, chains: dict[str, list[str]]) -> list[str]:
     ]
     convolved = {node.output[0] for node in graph.node if "Conv" in node.op_type}
     # A Resize before any convolution is preprocessing, not a decoder.
-    deepest = [name for name in deepest if convolved.intersection(chains[name])][:1]
+    deepest = [name for name in deepest if convolved.intersection(chains[name])]
     ends = deepest or [value.name for value in graph.output if value.name in chains] or list(chains)
     chain = max((chains[name] for name in ends), key=len)
     rearranged = {node.output[0] for node in graph.node if node.op_type in _REARRANGING_OPS}
