@@ -27,6 +27,10 @@ def _split_commas(value: object) -> object:
     return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
 
 
+def _join_commas(value: object) -> object:
+    return ",".join(map(str, value)) if isinstance(value, list) else value
+
+
 def _width_and_height(value: object) -> object:
     parts = re.split(r"\s*[xX,]\s*", str(value).strip()) if isinstance(value, str | int) else value
     return parts * 2 if isinstance(parts, list) and len(parts) == 1 else parts
@@ -108,7 +112,9 @@ class ServeOptions(RuntimeOptions):
     model: str | None = Field(
         None, description="The metrics' model label. Default: the reference's file name."
     )
-    brokers: str | None = Field(None, description="Kafka brokers, HOST:PORT. Without them, HTTP alone.")
+    brokers: Annotated[str | None, BeforeValidator(_join_commas)] = Field(
+        None, description="Kafka brokers, HOST:PORT. Without them, HTTP alone."
+    )
     topic: str | None = Field(None, description="Topic of frames.")
     group: str = Field("driftsight", min_length=1, description="Consumer group.")
     results_topic: str | None = Field(None, description="Topic that gets one record per window.")

@@ -14,8 +14,11 @@ from driftsight.detectors.drift import Batch, Verdict
 from driftsight.detectors.folds import FOLDS, Folds
 from driftsight.detectors.hellinger import between_normals
 
-# One wild frame is an outlier, not drift, so its pull on the position is capped at this quantile.
+# One wild frame is an outlier, not drift, so radii are capped at this quantile of the healthy ones.
 CAP_QUANTILE = 0.998
+# The cap rises while one frame moves a window by less than this share of its healthy wander. Windows
+# of video wander as far as single frames do, and under a low cap could never pass their limit.
+HARMLESS_PULL = 0.15
 # Position finds most drift first, so spread gets less of the false-alarm budget.
 SPREAD_MARGIN = 1.5
 
@@ -33,32 +36,38 @@ class ShiftDetector(Fitted):
     def fit(
         cls, fitted_on: Batch, held_out: list[Batch], folds: Folds, window: int, rate: float, reach: int
     ) -> Self:
-        radii = np.vstack([_radii(batch) for batch in held_out])
-        detector = cls(
-            typical_radius=np.sqrt(np.square(radii).mean(axis=0)).clip(1),
-            largest_radius=np.quantile(radii, CAP_QUANTILE, axis=0).clip(1),
-            closest_healthy=fitted_on.standard_log_radii.mean(axis=0).clip(max=0),
-            sizes=tuple(sorted({max(1, window // part) for part in (1, 2, 8)})),
-            limits=np.empty(0),
-        )
         rng = np.random.default_rng(0)
+        radii = np.vstack([_radii(batch) for batch in held_out])
         widths = [points.shape[1] for points in fitted_on.whitened]
-        tallies = [detector.tallies(batch).astype(np.float32) for batch in held_out]
-        limits = []
-        for size in detector.sizes:
+        typical = np.sqrt(np.square(radii).mean(axis=0)).clip(1)
+
+        def healthy_shifts(size: int, cap: Floats) -> Floats:
             means = [
-                folds.window_weights(mask, size, rng) @ fold_tallies
-                for mask, fold_tallies in zip(folds.held_out(), tallies, strict=True)
+                folds.window_weights(mask, size, rng) @ _tallies(batch, typical, cap).astype(np.float32)
+                for mask, batch in zip(folds.held_out(), held_out, strict=True)
             ]
-            healthy = _squared_shifts(np.vstack(means), widths)
+            return _squared_shifts(np.vstack(means), widths)
+
+        cap = np.quantile(radii, CAP_QUANTILE, axis=0).clip(1)
+        wander = np.sqrt(healthy_shifts(window, cap)[:, : len(widths)].mean(axis=0)) * typical
+        cap = np.maximum(cap, HARMLESS_PULL * window * wander)
+
+        sizes = tuple(sorted({max(1, window // part) for part in (1, 2, 8)}))
+        limits = []
+        for size in sizes:
+            healthy = healthy_shifts(size, cap)
             worth = len(healthy) if folds.run is None else max(FOLDS, len(folds.rows) / max(size, reach))
             limits.append(joint_limits(healthy, rate, worth) * np.repeat([1, SPREAD_MARGIN], len(widths)))
-        return detector.model_copy(update={"limits": np.array(limits)})
+        return cls(
+            typical_radius=typical,
+            largest_radius=cap,
+            closest_healthy=fitted_on.standard_log_radii.mean(axis=0).clip(max=0),
+            sizes=sizes,
+            limits=np.array(limits),
+        )
 
     def tallies(self, batch: Batch) -> Floats:
-        scales = self.largest_radius / np.maximum(_radii(batch), self.largest_radius) / self.typical_radius
-        positions = [points * scales[:, [tap]] for tap, points in enumerate(batch.whitened)]
-        return np.hstack([*positions, batch.standard_log_radii])
+        return _tallies(batch, self.typical_radius, self.largest_radius)
 
     def judge(self, mean_tally: Floats, count: int, widths: list[int]) -> Verdict:
         taps = len(widths)
@@ -84,6 +93,12 @@ class ShiftDetector(Fitted):
 def _common_limit(limits: Floats) -> float:
     """The limit that all views are scaled to: the median tap's position."""
     return float(np.median(limits[: len(limits) // 2]))
+
+
+def _tallies(batch: Batch, typical_radius: Floats, largest_radius: Floats) -> Floats:
+    scales = largest_radius / np.maximum(_radii(batch), largest_radius) / typical_radius
+    positions = [points * scales[:, [tap]] for tap, points in enumerate(batch.whitened)]
+    return np.hstack([*positions, batch.standard_log_radii])
 
 
 def _radii(batch: Batch) -> Floats:

@@ -40,10 +40,11 @@ def _read_rows(text: str) -> dict[int, dict[str, str]]:
     start, separator, header = _find_header(lines)
     if repeated := [name for name in COLUMNS if header.count(name) > 1]:
         raise DriftsightError(f"there are two columns named {repeated[0]!r}.")
-    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True)
-    rows = {}
+    reader = csv.reader([*lines[start:], "\n"], delimiter=separator, skipinitialspace=True)
+    rows, line = {}, start
     for raw_cells in reader:
-        line, cells = start + reader.line_num, [cell.strip() for cell in raw_cells]
+        first_line, line = line + 1, start + reader.line_num
+        cells = [cell.strip() for cell in raw_cells]
         if not any(cells) or [cell.lower() for cell in cells] == header:
             continue
         if any(cells[len(header) :]):
@@ -51,8 +52,9 @@ def _read_rows(text: str) -> dict[int, dict[str, str]]:
                 f"line {line} has more cells than the header. Quote cells that hold {separator!r}."
             )
         rows[line] = {"path": "", **dict(zip(header, cells, strict=False))}
-        if any("\n" in rows[line].get(name, "") for name in ("path", "stream", "time")):
-            raise DriftsightError(f"a quote that opens before line {line} is not closed on its own line.")
+        # Only an open quote draws the blank line that we added into a row.
+        if line > len(lines) or any("\n" in rows[line].get(name, "") for name in ("path", "stream", "time")):
+            raise DriftsightError(f"a quote that opens in line {first_line} is not closed in that line.")
     return rows
 
 

@@ -1,0 +1,63 @@
+import platform
+import re
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+from driftsight.demo.broker import EmbeddedBroker
+from driftsight.demo.process import ServiceProcess
+from driftsight.features.cpus import available_cpus
+
+ROOT = Path(__file__).parent.parent
+# The embedded broker keeps about 5 MB per partition.
+BYTES_IN_FLIGHT = 4 * 2**20
+
+
+def hardware():
+    cpu = Path("/proc/cpuinfo").read_text()
+    name = re.search(r"model name\s*: (.*)", cpu)
+    vnni = "with" if "vnni" in cpu else "without"
+    return f"{name[1] if name else platform.machine()} {vnni} VNNI, {available_cpus()} cores"
+
+
+def print_table(header, rows):
+    for row in (header, ["---"] * len(header), *rows):
+        print("|", " | ".join(map(str, row)), "|")
+    print(flush=True)
+
+
+def driftsight(*arguments):
+    command = [sys.executable, "-m", "driftsight", *map(str, arguments)]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+@contextmanager
+def kafka_service(reference, folder):
+    """Yields the service, and a function that sends (stream, frame) pairs and waits until all are scored."""
+    broker = EmbeddedBroker()
+    broker.create_topic("frames")
+    flags = ["--brokers", broker.address, "--topic", "frames", "--results-topic", "results"]
+    with ServiceProcess(
+        folder / "log", "--reference", reference, "--state", folder / "state", *flags
+    ) as service:
+        service.wait_for(lambda: service.events("partitions assigned"))
+
+        def scored():
+            return sum(v for (name, _), v in service.metrics().items() if name == "driftsight_frames_total")
+
+        def send(records):
+            expected, in_flight = scored(), {}
+            for stream, frame in records:
+                if in_flight.get(stream, 0) + len(frame) > BYTES_IN_FLIGHT:
+                    service.wait_for(lambda expected=expected: scored() == expected)
+                    in_flight.clear()
+                # A partition per stream, for up to four streams.
+                partition = partitions.setdefault(stream, len(partitions))
+                broker.producer.produce("frames", frame, stream, partition=partition)
+                broker.producer.poll(0)
+                in_flight[stream], expected = in_flight.get(stream, 0) + len(frame), expected + 1
+            service.wait_for(lambda: scored() == expected)
+
+        partitions = {}
+        yield service, send

@@ -1,0 +1,123 @@
+import json
+import subprocess
+import sys
+from dataclasses import asdict
+
+import numpy as np
+import pytest
+
+from driftsight.synthetic.patterns import pattern
+from driftsight.synthetic.perturbations import to_jpeg
+from tests import models
+from tests.support import pictures, run, write_pictures
+
+
+def json_lines(result):
+    assert result.returncode == 0, result.stderr
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+@pytest.fixture
+def traffic(tmp_path):
+    return write_pictures(tmp_path / "traffic", pictures(20) + pictures(22, blurred=True) + [b"", b"junk"])
+
+
+def test_fit_keeps_its_settings_in_the_reference(tmp_path, model, traffic):
+    healthy, out = write_pictures(tmp_path / "healthy", pictures(300, start=0)), tmp_path / "a.ref"
+    flags = ["--window", 20, "--scaling", "unit", "--channel-order", "bgr", "--taps", "stage1,stage2"]
+    fitted = run("fit", healthy, "--out", out, "--encoder", model, *flags)
+    assert (fitted.returncode, fitted.stderr) == (0, "")
+    for fact in ("300, taken as independent", "cnn.onnx at 64x48, bgr, unit", "stage1 (8), stage2 (16)"):
+        assert fact in fitted.stdout
+    assert str(tmp_path.parent).encode() not in out.read_bytes()
+    assert [w["drift"] for w in json_lines(run("scan", traffic, "--reference", out, "--json"))] == [
+        False,
+        True,
+        None,
+    ]
+
+
+def test_json_equals_the_python_api_and_bad_frames_are_named(traffic, reference, monitor):
+    for command, expected in (("score", monitor.score(traffic)), ("scan", monitor.scan(traffic))):
+        result = run(command, traffic, "--reference", reference, "--json")
+        assert json_lines(result) == list(map(asdict, expected))
+        for part in ("0042.jpg (empty)", "0043.jpg (corrupt)", "Skipped 2 frames"):
+            assert part in result.stderr
+
+
+def test_tables_show_users_text_as_text(traffic, reference):
+    rows = "".join(f"{index:04}.jpg,[/red]\x1b[2J:smile:\n" for index in range(40))
+    (traffic / "list.csv").write_text(f"path,stream\n{rows}")
+    shown = run("scan", traffic / "list.csv", "--reference", reference).stdout
+    assert r"[/red]\x1b[2J:smile:" in shown
+    assert "Drift in 1 of 2 judged windows." in shown
+    assert "of 40 frames" in run("score", traffic / "list.csv", "--reference", reference).stdout
+
+
+def test_drift_sets_the_exit_status_only_when_asked(tmp_path, embedding_reference):
+    rows = np.random.default_rng(1).normal(size=(20, 16))
+    np.save(tmp_path / "same.npy", rows)
+    np.save(tmp_path / "moved.npy", rows + 2)
+    runs = [("moved.npy",), ("same.npy", "--fail-on-drift"), ("moved.npy", "--fail-on-drift")]
+    assert [run("scan", *a, "--reference", embedding_reference, cwd=tmp_path).returncode for a in runs] == [
+        0,
+        0,
+        3,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("fit traffic --out a.ref", "reference is too small"),
+        ("fit nowhere --out a.ref", "nowhere does not exist"),
+        ("fit traffic --out traffic", "is a folder"),
+        ("fit traffic/0000.jpg --out traffic/0000.jpg", "would be overwritten"),
+        ("fit traffic --out a.ref --window 5 --encoder traffic/0000.jpg", "not a readable ONNX model"),
+        ("fit traffic --out a.ref --false-alarm-rate 5", "false-alarm-rate"),
+        ("fit traffic --out a.ref --threshold 0.2", "needs --detector thesis"),
+        ("score traffic", "--reference FILE"),
+        ("scan traffic --reference traffic/0000.jpg", "not a reference"),
+        ("scan traffic --reference REF --config gone.yaml", "gone.yaml: No such file"),
+        ("serve --reference REF --brokers 127.0.0.1:1", "needs --topic"),
+        ("serve --reference REF --port 0 --state traffic/0000.jpg", "Cannot use the state"),
+        ("serve --reference REF --port 0 --state ftp://x", "Cannot use the state"),
+        (
+            "serve --reference REF --port 0 --brokers 127.0.0.1:1 --topic t --kafka typo=1",
+            "Bad Kafka setting",
+        ),
+        ("demo --images traffic/0000.jpg", "needs 60 photos"),
+    ],
+)
+def test_a_mistake_gets_one_line(tmp_path, traffic, reference, arguments, message):
+    result = run(*[reference if word == "REF" else word for word in arguments.split()], cwd=tmp_path)
+    assert (result.returncode, result.stdout, result.stderr.count("\n")) == (1, "", 1)
+    assert message in result.stderr
+    assert not (tmp_path / "a.ref").exists()
+
+
+@pytest.mark.parametrize(
+    ("module", "unwanted"),
+    [
+        ("cli", {"numpy", "onnxruntime", "fastapi"}),
+        ("service.server", {"onnx", "scipy", "huggingface_hub", "torch"}),
+    ],
+)
+def test_imports_stay_light(module, unwanted):
+    code = f"import sys, driftsight.{module}; print(*sys.modules)"
+    assert not unwanted & set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+
+
+@pytest.mark.usefixtures("_stock_encoder")
+def test_the_demo_fires_its_alarm_and_ends():
+    result = run("demo", DRIFTSIGHT_RESULTS_TOPIC="frames")
+    assert (result.returncode, result.stderr) == (0, "")
+    rows = [line for line in result.stdout.splitlines() if "█" in line]
+    assert "ALARM" not in "".join(row[:38] for row in rows) + "".join(rows[:3])
+    assert "The alarm on scanner-b fired" in result.stdout
+
+
+def test_the_demo_takes_the_users_photos(tmp_path):
+    photos = write_pictures(tmp_path, [to_jpeg(pattern(seed, (224, 224))) for seed in range(120)])
+    result = run("demo", "--images", photos, "--encoder", models.cnn(tmp_path / "m.onnx", size=(224, 224)))
+    assert "The alarm on camera-b fired" in result.stdout, result.stderr

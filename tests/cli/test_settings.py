@@ -1,0 +1,55 @@
+import pytest
+
+import driftsight
+from driftsight import DriftsightError
+from driftsight.settings import Settings, load_settings
+from tests.support import ROOT
+
+
+def from_file(folder, text, **flags):
+    (folder / "settings.yaml").write_text(text)
+    return load_settings(flags, folder / "settings.yaml")
+
+
+def test_flags_beat_variables_and_those_beat_the_file(tmp_path, monkeypatch):
+    monkeypatch.setenv("DRIFTSIGHT_PORT", "2")
+    monkeypatch.setenv("DRIFTSIGHT_GROUP", "variable")
+    monkeypatch.setenv("DRIFTSIGHT_KAFKA", "sasl.password=a=b, client.id=x")
+    settings = from_file(tmp_path, "port: 1\ngroup: file\ntopic: file\n", port="3")
+    assert (settings.port, settings.group, settings.topic) == (3, "variable", "file")
+    assert settings.kafka == {"sasl.password": "a=b", "client.id": "x"}
+
+
+def test_the_file_is_read_as_people_type_it(tmp_path):
+    text = "\ufeffResults-Topic: no\r\ngroup: 007\nmodel:\nsize: [64, 48]\nfull_maps: yes\nkafka:\n  fetch.min.bytes: 5\n"
+    settings = from_file(tmp_path, text + "brokers: [a:1, b:2]\n")
+    assert (settings.results_topic, settings.group, settings.model) == ("no", "007", None)
+    assert (settings.size, settings.full_maps, settings.kafka) == ((64, 48), True, {"fetch.min.bytes": "5"})
+    assert settings.brokers == "a:1,b:2"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("prot: 1", "no setting 'prot'"),
+        ("port: many", "setting port"),
+        ("port: 1\nport: 2", "given twice"),
+        ("port = 1", "one setting per line"),
+        ("port: 1\n\tgroup: x", "line 2"),
+        ("[" * 5000, "not YAML"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_a_bad_file_names_the_cause(tmp_path, text, message):
+    with pytest.raises(DriftsightError, match=message):
+        from_file(tmp_path, text)
+
+
+def test_the_python_api_checks_its_options():
+    with pytest.raises(DriftsightError, match="no setting 'windows'"):
+        driftsight.fit([], windows=5)
+
+
+def test_every_setting_is_in_the_manual():
+    manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+    assert [name for name in Settings.model_fields if f"`--{name.replace('_', '-')}" not in manual] == []

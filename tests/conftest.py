@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+from hypothesis import settings
+
+import driftsight
+from driftsight.features.graphs.stock import stock_model
+from driftsight.settings import STOCK_ENCODER
+from tests import models
+from tests.support import WINDOW, missing, pictures
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def model(tmp_path_factory):
+    return models.cnn(tmp_path_factory.mktemp("model") / "cnn.onnx")
+
+
+@pytest.fixture(scope="session")
+def reference(model, tmp_path_factory):
+    path = tmp_path_factory.mktemp("reference") / "gate.ref"
+    driftsight.fit(pictures(400, start=0), encoder=model, window=WINDOW, precision="float32").save(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def monitor(reference):
+    return driftsight.Monitor(reference)
+
+
+@pytest.fixture(scope="session")
+def embedding_reference(tmp_path_factory):
+    path = tmp_path_factory.mktemp("reference") / "vectors.ref"
+    driftsight.fit(np.random.default_rng(0).normal(size=(500, 16)), window=WINDOW).save(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def _stock_encoder():
+    try:
+        stock_model(STOCK_ENCODER, full_maps=False)
+    except driftsight.DriftsightError as error:
+        missing(str(error))

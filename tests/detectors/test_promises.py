@@ -1,0 +1,105 @@
+"""The false-alarm rates hold, and real change is still seen."""
+
+import numpy as np
+import pytest
+from scipy.signal import lfilter
+
+import driftsight
+from driftsight import Frame, Monitor
+from tests.support import pictures
+
+
+def traffic(seed, width, correlation=0.0, heavy_tails=False):
+    """Returns a function that draws fresh stretches of one process."""
+    rng = np.random.default_rng(seed)
+    mixing, offset = rng.normal(size=(width, width)) / np.sqrt(width), rng.normal(size=width) * (seed % 2)
+
+    def draw(count):
+        noise = rng.normal(size=(count + 500, width))
+        noise *= np.exp(rng.normal(0, 0.4 * heavy_tails, (len(noise), 1)))
+        return (
+            lfilter([np.sqrt(1 - correlation**2)], [1, -correlation], noise, axis=0)[500:] @ mixing + offset
+        )
+
+    return draw
+
+
+def drift_rate(monitor, frames):
+    return np.mean([window.drift for window in monitor.scan(frames)])
+
+
+@pytest.mark.parametrize(
+    ("frames", "width", "correlation", "heavy_tails"),
+    [
+        (100, 8, 0, False),
+        (150, 200, 0, False),
+        (600, 32, 0, True),
+        (1000, 32, 0.5, True),
+        (1500, 32, 0.9, False),
+    ],
+)
+def test_healthy_traffic_keeps_the_promised_rates(frames, width, correlation, heavy_tails):
+    false_alarms, flagged, caught = [], [], []
+    for seed in range(100, 106):
+        draw = traffic(seed, width, correlation, heavy_tails)
+        monitor = Monitor(driftsight.fit(draw(frames), window=50, false_alarm_rate=0.05, ood_rate=0.05))
+        false_alarms.append(drift_rate(monitor, draw(7500)))
+        flagged.append(np.mean([frame.ood for frame in monitor.score(draw(2000))]))
+        caught.append(drift_rate(monitor, draw(500) + 1))
+    assert 0.002 < np.mean(false_alarms) < 0.06
+    assert 0.02 < np.mean(flagged) < 0.07
+    assert np.mean(caught) > 0.95
+
+
+@pytest.mark.parametrize("correlation", [0, 0.97])
+def test_replaying_the_reference_is_no_drift(correlation):
+    clip = traffic(100, 128, correlation)(600)
+    monitor = Monitor(driftsight.fit(clip, window=50))
+    assert (monitor.reference.contents.reach > 1) == (correlation > 0)
+    assert drift_rate(monitor, clip) == 0
+    assert drift_rate(monitor, clip + 2) == 1
+
+
+@pytest.mark.parametrize("scale", [0.6, 1.5])
+def test_a_change_of_spread_alone_is_drift(scale):
+    draw = traffic(100, 32)
+    assert drift_rate(Monitor(driftsight.fit(draw(1000), window=100)), draw(500) * scale) == 1
+
+
+def test_one_outlier_is_flagged_but_is_no_drift():
+    draw = traffic(101, 32)
+    monitor, frames = Monitor(driftsight.fit(draw(2000))), draw(200)
+    frames[7] += 20
+    assert max(monitor.score(frames), key=lambda frame: frame.score).id == 7
+    assert drift_rate(monitor, frames) == 0
+
+
+@pytest.mark.parametrize("detector", ["shift", "thesis"])
+@pytest.mark.parametrize("level", [0, 0.1])
+def test_constant_features_give_0_and_then_1(detector, level):
+    monitor = Monitor(driftsight.fit(np.full((100, 8), level), window=20, detector=detector))
+    same, other = monitor.scan(np.vstack([np.full((20, 8), level), np.full((20, 8), 5)]))
+    assert (same.hellinger, same.drift, same.ood_frames) == (0, False, 0)
+    assert (other.hellinger, other.drift, other.ood_frames) == (1, True, 20)
+
+
+def test_order_can_be_overridden():
+    clip, photos = traffic(100, 8, 0.9)(400), traffic(100, 8)(400)
+    assert driftsight.fit(clip, window=50, order="independent").contents.reach == 1
+    assert driftsight.fit(photos, window=50, order="consecutive").contents.reach > 1
+
+
+def test_a_long_video_is_sampled_in_runs():
+    draw = traffic(100, 8, 0.9)
+    monitor = Monitor(driftsight.fit(draw(30_000), window=100))
+    assert drift_rate(monitor, draw(20_000)) <= 0.02
+    assert drift_rate(monitor, draw(1000) + 2) == 1
+
+
+def test_labels_explain_likeness_but_streams_do_not(model):
+    kinds = [("sharp", content) for content in pictures(60)] + [("soft", c) for c in pictures(60, 2000, True)]
+    by_class = [Frame(index, content, label=kind) for index, (kind, content) in enumerate(kinds)]
+    by_camera = [Frame(index, content, stream=kind) for index, (kind, content) in enumerate(kinds)]
+    assert driftsight.fit(by_class, encoder=model, window=10).contents.reach == 1
+    # Each camera differs from the pooled reference, and is healthy all the same.
+    assert drift_rate(Monitor(driftsight.fit(by_camera, encoder=model, window=10)), by_camera) == 0

@@ -1,0 +1,132 @@
+"""Real service processes behind a real broker."""
+
+import signal
+from dataclasses import asdict
+
+from kafka import KafkaProducer
+
+from driftsight import Frame
+from tests.support import WINDOW, pictures
+
+TRAFFIC = pictures(50) + pictures(70, blurred=True)
+
+
+def total(service, name="driftsight_frames_total"):
+    return sum(value for (metric, _), value in service.metrics().items() if metric == name)
+
+
+def by_identity(windows):
+    """Times aside; a window that was published again must be the same one."""
+    found = {}
+    for window in windows:
+        content = {key: value for key, value in window.items() if key not in ("start", "end")}
+        assert found.setdefault((window["stream"], window["window"]), content) == content
+    return found
+
+
+def scanned(monitor, streams, contents=TRAFFIC):
+    frames = [Frame(0, content, stream) for stream in streams for content in contents]
+    return by_identity(map(asdict, monitor.scan(frames)))
+
+
+def test_records_from_kafka_python_give_scans_windows(topics, serve, monitor):
+    producer = KafkaProducer(bootstrap_servers=topics.address, api_version=(2, 3), max_request_size=4 * 2**20)
+    for index, content in enumerate(TRAFFIC):
+        producer.send(topics.frames, content, b"keyed", timestamp_ms=1_772_352_000_000 + index)
+        producer.send(topics.frames, content, b"ignored", headers=[("X-Stream", "Tür/../1".encode())])
+        if index == 30:
+            for bad in (b"junk" * 700_000, b"", None):
+                producer.send(topics.frames, bad, b"keyed")
+            producer.send(topics.frames, content, b"k" * 201)
+    producer.close()
+    service = serve(*topics.flags)
+    service.wait_for(lambda: topics.committed() == 244)
+
+    assert by_identity(topics.results()) == scanned(monitor, ["keyed", "Tür/../1"])
+    first = next(window for window in topics.results() if window["stream"] == "keyed")
+    assert (first["start"], first["end"]) == ("2026-03-01T08:00:00.000Z", "2026-03-01T08:00:00.019Z")
+    metrics = service.metrics()
+    assert [metrics["driftsight_rejected_messages_total", r] for r in ("corrupt", "empty", "bad_stream")] == [
+        1,
+        2,
+        1,
+    ]
+    assert metrics["driftsight_drift_alarm", "keyed"] == 1
+    assert service.stop() == 0
+
+
+def test_one_stream_over_all_partitions_has_one_run_of_windows(topics, serve):
+    for partition in range(4):
+        topics.send(pictures(15), partition=partition)
+    service = serve(*topics.flags)
+    service.wait_for(lambda: topics.committed() == 60)
+    assert [(w["stream"], w["window"], w["count"]) for w in topics.results()] == [
+        ("default", n, WINDOW) for n in range(3)
+    ]
+
+
+def test_kill_9_loses_nothing_and_counts_nothing_twice(topics, serve, monitor):
+    topics.send(TRAFFIC[:27], "a")
+    service = serve(*topics.flags)
+    service.wait_for(lambda: topics.committed() == 27)
+    assert service.stop() == 0
+
+    # Killed with frames applied, but neither saved nor committed.
+    topics.send(TRAFFIC[27:73], "a")
+    service = serve(*topics.flags, "--checkpoint-seconds", 100)
+    service.wait_for(lambda: total(service) == 46)
+    service.process.kill()
+    assert topics.committed() == 27
+
+    topics.send(TRAFFIC[73:], "a")
+    service = serve(*topics.flags)
+    service.wait_for(lambda: topics.committed() == 120)
+    assert total(service) == 93
+    assert by_identity(topics.results()) == scanned(monitor, "a")
+
+
+def test_streams_move_with_their_partitions(topics, serve, monitor):
+    def send(contents):
+        for partition, stream in enumerate("abcd"):
+            topics.send(contents, stream, partition=partition)
+
+    def shown(service):
+        return {stream for metric, stream in service.metrics() if metric == "driftsight_hellinger_distance"}
+
+    send(TRAFFIC[:33])
+    first = serve(*topics.flags)
+    first.wait_for(lambda: shown(first) == set("abcd"))
+    second = serve(*topics.flags)
+    second.wait_for(lambda: len(shown(second)) == 2 and shown(first) | shown(second) == set("abcd"))
+    assert not shown(first) & shown(second)
+
+    # The first stalls until the group gives up on it, and then comes back with state that is out of date.
+    send(TRAFFIC[33:55])
+    first.process.send_signal(signal.SIGSTOP)
+    try:
+        send(TRAFFIC[55:90])
+        second.wait_for(lambda: topics.committed() == 4 * 90)
+    finally:
+        first.process.send_signal(signal.SIGCONT)
+    send(TRAFFIC[90:])
+    second.wait_for(lambda: topics.committed() == 4 * 120)
+    assert by_identity(topics.results()) == scanned(monitor, "abcd")
+
+
+def test_nothing_is_committed_while_state_cannot_be_saved(topics, serve, monitor, tmp_path):
+    topics.send(TRAFFIC[:30], "a")
+    service = serve(*topics.flags)
+    service.wait_for(lambda: topics.committed() == 30)
+
+    (tmp_path / "state").rename(tmp_path / "away")
+    (tmp_path / "state").touch()
+    topics.send(TRAFFIC[30:], "a")
+    topics.send(TRAFFIC, "new")
+    service.wait_for(lambda: len(service.events("cannot save; retrying")) > 1)
+    assert topics.committed() == 30
+
+    (tmp_path / "state").unlink()
+    (tmp_path / "away").rename(tmp_path / "state")
+    service.wait_for(lambda: topics.committed() == 240)
+    assert total(service) == 240
+    assert by_identity(topics.results()) == scanned(monitor, ["a", "new"])

@@ -1,0 +1,148 @@
+import boto3
+import pytest
+from moto.server import ThreadedMotoServer
+
+from driftsight import Frame
+from driftsight.service import ledger as ledger_module
+from driftsight.service.ledger import Ledger
+from driftsight.service.metrics import Metrics
+from driftsight.service.state import Position, StateStore
+from driftsight.service.storage import open_storage
+from tests.support import pictures
+
+
+@pytest.fixture
+def bucket(monkeypatch, tmp_path):
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    endpoint = "http://{}:{}".format(*server.get_host_and_port())
+    variables = {
+        "ACCESS_KEY_ID": "test",
+        "SECRET_ACCESS_KEY": "test",
+        "REGION": "us-east-1",
+        "ALLOW_HTTP": "true",
+    }
+    for name, value in {**variables, "ENDPOINT_URL": endpoint}.items():
+        monkeypatch.setenv(f"AWS_{name}", value)
+    boto3.client("s3", endpoint_url=endpoint, region_name="us-east-1").create_bucket(Bucket="state")
+    yield f"s3://state/{tmp_path.name}"
+    server.stop()
+
+
+@pytest.fixture(params=["folder", "bucket"])
+def storage(request, tmp_path):
+    return open_storage(request.getfixturevalue("bucket") if request.param == "bucket" else str(tmp_path))
+
+
+@pytest.fixture
+def replica(monitor, storage):
+    def start(publish=None, max_streams=10):
+        metrics = Metrics("gate", monitor.reference)
+        return Ledger(
+            monitor, StateStore(storage, "group", monitor.reference.id), metrics, publish, max_streams
+        )
+
+    return start
+
+
+def records(start, end, timestamp=1000):
+    contents = pictures(end)
+    return [
+        (Frame(n, contents[n], "../a"), Position("frames/0", n, timestamp + n)) for n in range(start, end)
+    ]
+
+
+def saved_frames(storage, monitor):
+    return [saved.state.frames for saved in StateStore(storage, "group", monitor.reference.id).read_all()]
+
+
+def test_a_reservation_succeeds_once(storage):
+    storage.reserve("a/1.json")
+    with pytest.raises(FileExistsError):
+        storage.reserve("a/1.json")
+    assert storage.sizes("a") == {"a/1.json": 0}
+
+
+def test_a_replay_after_saving_but_before_committing_is_passed_over(replica, monitor):
+    published = []
+    first, second = replica(published.extend), replica(published.extend)
+    first.ingest_records(records(0, 27))
+    assert first.checkpoint()
+    second.ingest_records(records(0, 40))
+    assert second.checkpoint()
+    assert published == list(monitor.scan([frame for frame, _ in records(0, 40)]))
+
+
+def test_a_former_owner_cannot_overwrite_its_successor(replica, storage, monitor):
+    former, successor = replica(), replica()
+    former.ingest_records(records(0, 5))
+    former.checkpoint()
+    successor.ingest_records(records(5, 15))
+    former.ingest_records(records(5, 8))
+    assert successor.checkpoint()
+    assert not former.checkpoint()
+    assert saved_frames(storage, monitor) == [15]
+    assert len([key for key in storage.sizes("") if key.endswith(".json")]) == 1
+
+
+def test_a_claim_in_the_middle_of_a_save_voids_it(storage, monkeypatch):
+    store, write = StateStore(storage, "group", "id"), storage.write
+    epoch, saved = store.claim("a")
+    monkeypatch.setattr(storage, "write", lambda key, data: (store.claim("a"), write(key, data)))
+    assert not store.save("a", epoch, saved.to_json())
+
+
+def test_state_is_not_saved_ahead_of_its_results(replica, storage, monitor):
+    published, outages = [], [OSError("broker down")]
+
+    def publish(results):
+        if outages:
+            raise outages.pop()
+        published.extend(results)
+
+    ledger = replica(publish)
+    ledger.ingest_records(records(0, 25))
+    with pytest.raises(OSError, match="broker down"):
+        ledger.checkpoint()
+    assert saved_frames(storage, monitor) == []
+    ledger.checkpoint()
+    assert (len(published), saved_frames(storage, monitor)) == (1, [25])
+
+
+def test_a_topic_made_anew_is_not_taken_for_a_replay(replica, storage, monitor):
+    ledger = replica()
+    ledger.ingest_records(records(0, 10))
+    ledger.ingest_records(records(0, 4, timestamp=9000))
+    ledger.checkpoint()
+    assert saved_frames(storage, monitor) == [14]
+
+
+def test_an_idle_stream_makes_room_and_comes_back_whole(replica, storage, monitor, monkeypatch):
+    ledger, other = replica(max_streams=1), Frame(0, pictures(1)[0], "b")
+    ledger.ingest_records(records(0, 5))
+    assert ledger.ingest(other).reason == "too_many_streams"
+    monkeypatch.setattr(ledger_module, "IDLE_SECONDS", -1)
+    ledger.checkpoint()
+    assert ledger.ingest(other).stream == "b"
+    ledger.checkpoint()
+    ledger.ingest_records(records(5, 7))
+    ledger.checkpoint()
+    assert sorted(saved_frames(storage, monitor)) == [1, 7]
+
+
+def test_state_belongs_to_one_reference_and_group(storage):
+    store = StateStore(storage, "group", "id")
+    epoch, saved = store.claim("a")
+    store.save("a", epoch, saved.to_json())
+    assert len(store.read_all()) == 1
+    assert (
+        StateStore(storage, "group", "id2").read_all() == StateStore(storage, "other", "id").read_all() == []
+    )
+
+
+def test_damaged_state_is_named_and_kept(storage):
+    store = StateStore(storage, "group", "id")
+    store.save("a", store.claim("a")[0], b'{"version": 2}')
+    with pytest.raises(OSError, match=r"1\.json is damaged, or from a newer"):
+        store.claim("a")
+    assert 14 in storage.sizes("id").values()
