@@ -1,5 +1,6 @@
 """All that is learned from healthy features: the axes, the OOD scorer and the drift detector."""
 
+from itertools import accumulate, pairwise
 from typing import Annotated, Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from driftsight.detectors.folds import FOLDS, Folds
 from driftsight.detectors.histograms import HistogramDetector
 from driftsight.detectors.mahalanobis import MahalanobisScorer
 from driftsight.detectors.shift import ShiftDetector
-from driftsight.detectors.whitening import Whitener, log_radii
+from driftsight.detectors.whitening import Whitener, radii_of
 from driftsight.settings import DetectorOptions
 
 
@@ -36,15 +37,13 @@ class Baseline(Fitted):
             ]
             for mask in folds.held_out()
         ]
-        ood = MahalanobisScorer.fit(np.vstack([log_radii(fold) for fold in held_out]), options.ood_rate)
+        ood = MahalanobisScorer.fit(np.vstack([radii_of(fold) for fold in held_out]), options.ood_rate)
 
         if options.detector == "thesis":
             return cls(whiteners=whiteners, ood=ood, drift=HistogramDetector.fit(taps[-1], options.threshold))
 
         fitted_on = [whiten(tap[for_axes]) for whiten, tap in zip(whiteners, taps, strict=True)]
-        first, *others = (
-            Batch([], fold, ood.standardise(log_radii(fold))) for fold in [fitted_on, *held_out]
-        )
+        first, *others = (_batch([], whitened, ood) for whitened in [fitted_on, *held_out])
         drift = ShiftDetector.fit(first, others, folds, options.window, options.false_alarm_rate, reach)
         return cls(whiteners=whiteners, ood=ood, drift=drift)
 
@@ -55,13 +54,19 @@ class Baseline(Fitted):
     def assess(self, features: Floats) -> tuple[Floats, Floats]:
         """Each frame's OOD score, and its tally for the window."""
         taps = _split(features, self.widths)
-        whitened = [whiten(tap) for whiten, tap in zip(self.whiteners, taps, strict=True)]
-        radii = log_radii(whitened)
-        return self.ood.score(radii), self.drift.tallies(Batch(taps, whitened, self.ood.standardise(radii)))
+        batch = _batch(
+            taps, [whiten(tap) for whiten, tap in zip(self.whiteners, taps, strict=True)], self.ood
+        )
+        return batch.tap_scores.max(axis=1), self.drift.tallies(batch)
 
     def judge(self, tally_sum: Floats, count: int) -> Verdict:
         return self.drift.judge(tally_sum / count, count, self.widths)
 
 
+def _batch(features: list[Floats], whitened: list[Floats], ood: MahalanobisScorer) -> Batch:
+    radii = radii_of(whitened)
+    return Batch(features, whitened, radii, ood.tap_scores(radii))
+
+
 def _split(features: Floats, widths: list[int]) -> list[Floats]:
-    return np.split(features, np.cumsum(widths)[:-1], axis=1)
+    return [features[:, start:end] for start, end in pairwise(accumulate(widths, initial=0))]

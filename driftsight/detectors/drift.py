@@ -10,11 +10,12 @@ from driftsight.detectors.arrays import Floats
 
 
 class Batch(NamedTuple):
-    """Frames in the forms that detectors draw on. The lists have one array per tap."""
+    """Frames in the forms that detectors draw on. Each field has one array, or one column, per tap."""
 
     features: list[Floats]
     whitened: list[Floats]
-    standard_log_radii: Floats
+    radii: Floats
+    tap_scores: Floats
 
 
 class Verdict(NamedTuple):

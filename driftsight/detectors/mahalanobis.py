@@ -6,6 +6,8 @@ import numpy as np
 
 from driftsight.detectors.arrays import Fitted, Floats, StoredFloats
 
+# These keep rounding noise from counting where the reference does not vary at all.
+LEAST_RADIUS = 0.03
 LEAST_SPREAD = 0.02
 
 
@@ -15,18 +17,16 @@ class MahalanobisScorer(Fitted):
     threshold: float
 
     @classmethod
-    def fit(cls, held_out_log_radii: Floats, flag_rate: float) -> Self:
-        centre = held_out_log_radii.mean(axis=0)
-        spread = held_out_log_radii.std(axis=0).clip(LEAST_SPREAD)
-        scores = ((held_out_log_radii - centre) / spread).max(axis=1)
+    def fit(cls, held_out_radii: Floats, flag_rate: float) -> Self:
+        logs = np.log(held_out_radii + LEAST_RADIUS)
+        centre = logs.mean(axis=0)
+        spread = logs.std(axis=0).clip(LEAST_SPREAD)
+        scores = ((logs - centre) / spread).max(axis=1)
         # Weibull's rule is the one whose quantile a new frame exceeds at the stated rate.
         threshold = float(np.quantile(scores, 1 - flag_rate, method="weibull"))
         return cls(centre=centre, spread=spread, threshold=round(threshold, 6))
 
-    def standardise(self, log_radii: Floats) -> Floats:
-        return (log_radii - self.centre) / self.spread
-
-    def score(self, log_radii: Floats) -> Floats:
+    def tap_scores(self, radii: Floats) -> Floats:
         """Larger is more unusual; the unit is a standard deviation of healthy frames."""
-        scores: Floats = self.standardise(log_radii).max(axis=1)
+        scores: Floats = (np.log(radii + LEAST_RADIUS) - self.centre) / self.spread
         return scores

@@ -37,7 +37,7 @@ class ShiftDetector(Fitted):
         cls, fitted_on: Batch, held_out: list[Batch], folds: Folds, window: int, rate: float, reach: int
     ) -> Self:
         rng = np.random.default_rng(0)
-        radii = np.vstack([_radii(batch) for batch in held_out])
+        radii = np.vstack([batch.radii for batch in held_out])
         widths = [points.shape[1] for points in fitted_on.whitened]
         typical = np.sqrt(np.square(radii).mean(axis=0)).clip(1)
 
@@ -61,7 +61,7 @@ class ShiftDetector(Fitted):
         return cls(
             typical_radius=typical,
             largest_radius=cap,
-            closest_healthy=fitted_on.standard_log_radii.mean(axis=0).clip(max=0),
+            closest_healthy=fitted_on.tap_scores.mean(axis=0).clip(max=0),
             sizes=sizes,
             limits=np.array(limits),
         )
@@ -96,13 +96,9 @@ def _common_limit(limits: Floats) -> float:
 
 
 def _tallies(batch: Batch, typical_radius: Floats, largest_radius: Floats) -> Floats:
-    scales = largest_radius / np.maximum(_radii(batch), largest_radius) / typical_radius
-    positions = [points * scales[:, [tap]] for tap, points in enumerate(batch.whitened)]
-    return np.hstack([*positions, batch.standard_log_radii])
-
-
-def _radii(batch: Batch) -> Floats:
-    return np.column_stack([np.linalg.norm(points, axis=1) for points in batch.whitened])
+    scales = largest_radius / np.maximum(batch.radii, largest_radius) / typical_radius
+    positions = [points * scales[:, tap, None] for tap, points in enumerate(batch.whitened)]
+    return np.concatenate([*positions, batch.tap_scores], axis=1)
 
 
 def _squared_shifts(mean_tallies: Floats, widths: list[int]) -> Floats:

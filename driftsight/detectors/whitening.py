@@ -56,10 +56,9 @@ class Whitener(Fitted):
         return np.asarray(points @ self._double_axes)
 
 
-def log_radii(whitened: list[Floats]) -> Floats:
-    """The log of each frame's Mahalanobis distance from the reference, one column per tap."""
-    # The constant keeps rounding noise from counting where the reference does not vary at all.
-    return np.log(np.column_stack([_lengths(points) for points in whitened]) + 0.03)
+def radii_of(whitened: list[Floats]) -> Floats:
+    """Each frame's Mahalanobis distance from the reference, one column per tap."""
+    return np.array([_lengths(points) for points in whitened]).T
 
 
 def _lengths(rows: Floats) -> Floats:
@@ -71,6 +70,6 @@ def _direction_and_length(features: Floats, typical_length: float) -> Floats:
     """Unit-length features separate unseen content better; one more column keeps the length."""
     lengths = _lengths(features)
     points = np.empty((len(features), features.shape[1] + 1))
-    np.divide(features, np.where(lengths > 0, lengths, 1)[:, None], out=points[:, :-1])
+    np.divide(features, lengths[:, None] + 1e-300, out=points[:, :-1])
     points[:, -1] = np.log1p(lengths / typical_length)
     return points

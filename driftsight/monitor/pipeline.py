@@ -45,7 +45,7 @@ class Monitor:
             encoder = Encoder(self.reference.graph, details.full_decoding, runtime)
             check_probes(encoder, details.probes, self.reference)
             self._extractor = encoder.encode
-        self._blas = ThreadpoolController()
+        self._blas = ThreadpoolController().select(user_api="blas")
         self._observed: dict[str, StreamState] = {}
         self._observed_lock = threading.Lock()
 
@@ -90,7 +90,7 @@ class Monitor:
         if not frames:
             return []
         # These products are small: more threads would only spin.
-        with _blas_lock, self._blas.limit(limits=1, user_api="blas"):
+        with _blas_lock, self._blas.limit(limits=1):
             scores, tallies = self._baseline.assess(np.array(rows))
         scores = scores.round(DECIMALS)
         return list(

@@ -35,8 +35,8 @@ def check_probes(encoder: Encoder, probes: Probes, reference: Reference) -> None
     if relative.max() > LARGEST_ERROR:
         raise DriftsightError(
             f"This machine does not reproduce the reference's features: "
-            f"{reference.tap_names[relative.argmax()]} is off by {relative.max():.0%}, which would look like drift. "
-            "Fit on this kind of machine and provider, or with --precision float32."
+            f"{reference.tap_names[relative.argmax()]} is off by {relative.max():.0%}, "
+            "which would look like drift. Fit on this kind of machine and provider, or with --precision float32."
         )
 
 

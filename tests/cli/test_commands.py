@@ -8,7 +8,6 @@ import pytest
 
 from driftsight.synthetic.patterns import pattern
 from driftsight.synthetic.perturbations import to_jpeg
-from tests import models
 from tests.support import pictures, run, write_pictures
 
 
@@ -117,7 +116,8 @@ def test_the_demo_fires_its_alarm_and_ends():
     assert "The alarm on scanner-b fired" in result.stdout
 
 
+@pytest.mark.usefixtures("_stock_encoder")
 def test_the_demo_takes_the_users_photos(tmp_path):
     photos = write_pictures(tmp_path, [to_jpeg(pattern(seed, (224, 224))) for seed in range(120)])
-    result = run("demo", "--images", photos, "--encoder", models.cnn(tmp_path / "m.onnx", size=(224, 224)))
+    result = run("demo", "--images", photos)
     assert "The alarm on camera-b fired" in result.stdout, result.stderr

@@ -56,7 +56,7 @@ def test_the_thesis_detector_agrees_with_numpy_histograms():
         p, q = np.histogram(old, edges)[0] / 500, np.histogram(new, edges)[0] / 100
         distances.append(sqrt(1 - np.sqrt(p * q).sum()))
     detector = HistogramDetector.fit(reference, 0.1)
-    mean_tally = detector.tallies(Batch([window], [], np.empty(0))).mean(axis=0)
+    mean_tally = detector.tallies(Batch([window], [], None, None)).mean(axis=0)
     assert detector.judge(mean_tally, 100, [3])[:2] == pytest.approx((np.mean(distances), 0.1))
 
 

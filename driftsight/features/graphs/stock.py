@@ -13,9 +13,9 @@ from safetensors.numpy import load_file
 from driftsight.errors import DriftsightError, first_line
 
 BATCH_NORM_EPSILON = 1e-5
-# The stem and first stage see every pixel, for blur and noise. The deep stages, which see content,
-# work as well on a map of 40x40 as of 56x56, at half the cost.
-DEEP_MAP_SCALE = 0.715
+# The stem sees every pixel, for blur and noise. The stages then work on a map of 36x36 in place of 56x56,
+# at half the cost; docs/benchmarks.md has the price in detection.
+MAP_SCALE = 0.643
 
 
 def stock_model(name: str, full_maps: bool) -> onnx.ModelProto:
@@ -56,10 +56,11 @@ class _ResNet:
         x = self._node("Relu", [self._conv("image", "embedder.embedder", stride=2)])
         x = self._node("MaxPool", [x], "stem", kernel_shape=[3, 3], strides=[2, 2], pads=[1] * 4)
         taps = [x]
+        if not full_maps:
+            x = self._node(
+                "Resize", [x, "", self._constant(np.array([1, 1, MAP_SCALE, MAP_SCALE]))], mode="linear"
+            )
         for stage, depth in enumerate(config["depths"]):
-            if stage == 1 and not full_maps:
-                scales = self._constant(np.array([1, 1, DEEP_MAP_SCALE, DEEP_MAP_SCALE]))
-                x = self._node("Resize", [x, "", scales], mode="linear")
             for layer in range(depth):
                 shrinks = layer == 0 and (stage > 0 or config.get("downsample_in_first_stage"))
                 summed = self._block(x, f"encoder.stages.{stage}.layers.{layer}", 2 if shrinks else 1, config)
