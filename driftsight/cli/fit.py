@@ -10,7 +10,7 @@ from driftsight.files import check_writable
 from driftsight.settings import DetectorOptions, EncoderOptions, FitOptions, Settings
 
 if TYPE_CHECKING:
-    from driftsight.monitor.reference import Reference
+    from driftsight.monitor.reference import Ordering, Reference
 
 
 @with_settings({"Detection": DetectorOptions.model_fields, "Encoder": EncoderOptions.model_fields})
@@ -36,8 +36,7 @@ def fit(
 
 def _facts(reference: "Reference", settings: Settings) -> dict[str, str]:
     contents, baseline = reference.contents, reference.contents.baseline
-    order = "independent" if contents.reach == 1 else f"consecutive, alike for up to {contents.reach} frames"
-    facts = {"Frames": f"{contents.frames:,}, taken as {order} (--order overrides)"}
+    facts = {"Frames": f"{contents.frames:,}, taken as {_describe(contents.ordering)}"}
     if encoder := contents.encoder:
         width, height = encoder.size
         facts["Encoder"] = (
@@ -54,4 +53,22 @@ def _facts(reference: "Reference", settings: Settings) -> dict[str, str]:
     facts["OOD"] = (
         f"score above {baseline.ood.threshold:.2f}, for {100 * contents.ood_rate:g}% of healthy frames"
     )
+    if (run := contents.ordering.typical_run or contents.window) < contents.window:
+        facts["Caution"] = (
+            f"Held-out runs have only {run} frames, so the threshold is on the high side. "
+            "Longer recordings or a smaller --window would be sharper."
+        )
     return facts
+
+
+def _describe(ordering: "Ordering") -> str:
+    if ordering.consecutive:
+        recordings = f" in {ordering.groups:,} recordings" * (ordering.groups > 1)
+        alike = f", alike for up to {ordering.reach:,} frames" * (ordering.reach > 1)
+        return f"consecutive{recordings}{alike}. If streams are random mixes, use --order independent."
+    if ordering.groups == 1:
+        return "independent pictures"
+    return (
+        f"independent pictures of {ordering.groups:,} classes, mixed in each stream. "
+        "If each folder is a camera, use --order consecutive."
+    )

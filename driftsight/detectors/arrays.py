@@ -12,6 +12,11 @@ Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 
 
+def as_floats(numbers: np.ndarray) -> Floats:
+    """Integers would overflow in differences, and BLAS knows two kinds of float only."""
+    return numbers if numbers.dtype == np.float32 else numbers.astype(np.float64, copy=False)
+
+
 def _to_text(array: Floats) -> str:
     buffer = io.BytesIO()
     np.save(buffer, array, allow_pickle=False)

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field
 
-from driftsight.detectors.arrays import Fitted, Floats
+from driftsight.detectors.arrays import Fitted, Floats, as_floats
 from driftsight.detectors.drift import Batch, Verdict
 from driftsight.detectors.folds import FOLDS, Folds
 from driftsight.detectors.histograms import HistogramDetector
@@ -22,9 +22,7 @@ class Baseline(Fitted):
     drift: Annotated[ShiftDetector | HistogramDetector, Field(discriminator="kind")]
 
     @classmethod
-    def fit(
-        cls, features: Floats, widths: list[int], folds: Folds, reach: int, options: DetectorOptions
-    ) -> Self:
+    def fit(cls, features: Floats, widths: list[int], folds: Folds, options: DetectorOptions) -> Self:
         taps = _split(features[folds.rows], widths)
         # The final axes and each fold's have as many frames and the same ridge, so that new frames lie
         # as far out as held-out ones.
@@ -44,7 +42,7 @@ class Baseline(Fitted):
 
         fitted_on = [whiten(tap[for_axes]) for whiten, tap in zip(whiteners, taps, strict=True)]
         first, *others = (_batch([], whitened, ood) for whitened in [fitted_on, *held_out])
-        drift = ShiftDetector.fit(first, others, folds, options.window, options.false_alarm_rate, reach)
+        drift = ShiftDetector.fit(first, others, folds, options.window, options.false_alarm_rate)
         return cls(whiteners=whiteners, ood=ood, drift=drift)
 
     @property
@@ -69,4 +67,4 @@ def _batch(features: list[Floats], whitened: list[Floats], ood: MahalanobisScore
 
 
 def _split(features: Floats, widths: list[int]) -> list[Floats]:
-    return [features[:, start:end] for start, end in pairwise(accumulate(widths, initial=0))]
+    return [as_floats(features[:, start:end]) for start, end in pairwise(accumulate(widths, initial=0))]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from driftsight.detectors.arrays import Floats, Integers
+from driftsight.detectors.arrays import Floats, Integers, as_floats
 
 SAMPLED_PAIRS = 2000
 # A smaller group's mean would swallow the very likeness that we look for.
@@ -26,6 +26,15 @@ def reach(features: Floats, order: Integers, classes: Integers) -> int:
             break
         lag *= 2
     return lag
+
+
+def share_between(features: Floats, rows: Integers, classes: Integers) -> float:
+    """The share of a typical feature's variance that lies between the classes."""
+    rng = np.random.default_rng(0)
+    means = _class_means(features, rows, classes, rng)
+    sample = rng.permutation(rows)[:SAMPLED_PAIRS]
+    total, between = as_floats(features[sample]).var(axis=0), means[classes[sample]].var(axis=0)
+    return float(np.mean(between[total > 0] / total[total > 0])) if total.any() else 0.0
 
 
 def _class_means(features: Floats, usable: Integers, classes: Integers, rng: np.random.Generator) -> Floats:

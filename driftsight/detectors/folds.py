@@ -5,7 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from driftsight.detectors.arrays import Floats, Integers
+from driftsight.detectors.arrays import Floats, Integers, as_floats
+from driftsight.detectors.copies import is_repeat, near_copies
 
 FOLDS = 5
 WINDOWS_PER_FOLD = 1000
@@ -20,38 +21,61 @@ class Folds:
     rows: Integers
     fold: Integers
     run: Integers | None
+    # How many independent frames the rows are worth.
+    worth: float
 
     @classmethod
-    def shuffled(cls, rows: Integers, window: int, rng: np.random.Generator) -> Self:
+    def shuffled(cls, features: Floats, rows: Integers, window: int) -> Self:
+        """Random folds, with copies kept together."""
+        rng = np.random.default_rng(0)
         rows = np.sort(rng.permutation(rows)[: max(ENOUGH_FRAMES, FOLDS * window)])
-        return cls(rows, rng.permutation(len(rows)) % FOLDS, None)
+        _, group, sizes = np.unique(
+            near_copies(as_floats(features[rows])), return_inverse=True, return_counts=True
+        )
+        fold = (rng.permutation(len(sizes)) % FOLDS)[group]
+        return cls(rows, fold, None, len(rows) ** 2 / np.square(sizes).sum())
 
     @classmethod
-    def consecutive(cls, streams: list[Integers], window: int) -> Self:
-        """Fold k holds the k-th stretch of each stream; a stream too short to cut goes whole into one."""
-        total = sum(map(len, streams))
-        stretches: list[tuple[int, Integers]] = []
-        for index, stream in enumerate(streams):
-            parts = int(np.clip(len(stream) // window, 1 if len(streams) > 1 else 2, FOLDS))
-            stretches += [((index + k) % FOLDS, rows) for k, rows in enumerate(np.array_split(stream, parts))]
-        share = ENOUGH_FRAMES / total
-        runs = [(fold, run) for fold, rows in stretches for run in _thin(rows, share, window)]
+    def consecutive(cls, features: Floats, recordings: list[Integers], window: int, reach: int) -> Self:
+        """Each recording is cut into stretches for several folds, so that no fold's axes miss a camera."""
+        borders = np.cumsum([len(rows) for rows in recordings])[:-1]
+        repeats = np.split(is_repeat(features, np.concatenate(recordings)), borders)
+        recordings = [rows[~repeat] for rows, repeat in zip(recordings, repeats, strict=True)]
+        share = ENOUGH_FRAMES / sum(map(len, recordings))
+        runs = [
+            ((index + part) % FOLDS, run)
+            for index, rows in enumerate(recordings)
+            for part, stretch in enumerate(np.array_split(rows, np.clip(len(rows) // window, 2, FOLDS)))
+            for run in _thin(stretch, share, window)
+        ]
         lengths = [len(run) for _, run in runs]
         return cls(
             rows=np.concatenate([run for _, run in runs]),
             fold=np.repeat([fold for fold, _ in runs], lengths),
             run=np.repeat(np.arange(len(runs)), lengths),
+            worth=sum(lengths) / reach,
         )
+
+    @property
+    def typical_run(self) -> int | None:
+        """The length of the run that the median frame is in."""
+        return None if self.run is None else int(np.median(np.bincount(self.run)[self.run]))
 
     def held_out(self) -> list[np.ndarray]:
         """One mask over `rows` per fold."""
         return [self.fold == fold for fold in np.unique(self.fold)]
 
+    def independent_windows(self, size: int) -> float:
+        """How many unrelated windows of `size` the drawn ones are worth."""
+        if self.run is None:
+            return FOLDS * WINDOWS_PER_FOLD
+        return max(FOLDS, min(self.worth, len(self.rows) / size))
+
     def window_weights(self, held_out: np.ndarray, size: int, rng: np.random.Generator) -> Floats:
         """Rows of weights that turn a fold's frames into the means of healthy windows of `size`."""
         if self.run is None:
-            return _random_windows(int(held_out.sum()), size, len(self.rows), rng)
-        return _consecutive_windows(self.run[held_out], size, rng)
+            return _random_windows(int(held_out.sum()), size, self.worth, rng)
+        return _consecutive_windows(self.run[held_out], size, min(size, self.typical_run or size) / 2, rng)
 
 
 def _thin(rows: Integers, share: float, window: int) -> list[Integers]:
@@ -62,18 +86,24 @@ def _thin(rows: Integers, share: float, window: int) -> list[Integers]:
     return [rows[start : start + window] for start in np.linspace(0, len(rows) - window, count, dtype=int)]
 
 
-def _random_windows(available: int, size: int, reference_size: int, rng: np.random.Generator) -> Floats:
+def _random_windows(available: int, size: int, reference_size: float, rng: np.random.Generator) -> Floats:
     # A subset's mean, less the fold's, is scaled to the variance of a new window's mean less the
     # reference's. So a fold need not be much larger than the window.
     drawn = min(size, available // 2)
+    if not drawn:
+        return np.empty((0, available))
     scale = np.sqrt((1 / size + 1 / reference_size) / (1 / drawn - 1 / available))
     weights = ((np.arange(available) < drawn) / drawn - 1 / available) * scale
     return rng.permuted(np.tile(weights.astype(np.float32), (WINDOWS_PER_FOLD, 1)), axis=1)
 
 
-def _consecutive_windows(run: Integers, size: int, rng: np.random.Generator) -> Floats:
-    # Where no run holds a whole window, a shorter one stands in; it strays further, which is safe.
-    size = min(size, int(np.bincount(run).max()))
-    starts = np.flatnonzero(run[: len(run) - size + 1] == run[size - 1 :])
-    offsets = np.arange(len(run)) - rng.permutation(starts)[:WINDOWS_PER_FOLD, None]
-    return np.where((offsets >= 0) & (offsets < size), np.float32(1 / size), np.float32(0))
+def _consecutive_windows(run: Integers, size: int, shortest: float, rng: np.random.Generator) -> Floats:
+    """A window around each of many frames, within the frame's run."""
+    places = np.arange(len(run))
+    first, end = np.searchsorted(run, run), np.searchsorted(run, run, side="right")
+    # A run that is shorter than a window stands in for one. It strays further, which is the safe side.
+    sizes = np.minimum(size, end - first)
+    starts = np.clip(places - sizes // 2, first, end - sizes)
+    chosen = rng.permutation(places[sizes >= shortest])[:WINDOWS_PER_FOLD, None]
+    inside = (places >= starts[chosen]) & (places < starts[chosen] + sizes[chosen])
+    return np.where(inside, 1 / sizes[chosen], 0).astype(np.float32)

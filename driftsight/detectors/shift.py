@@ -11,7 +11,7 @@ import numpy as np
 from driftsight.detectors.arrays import Fitted, Floats, StoredFloats
 from driftsight.detectors.calibration import joint_limits
 from driftsight.detectors.drift import Batch, Verdict
-from driftsight.detectors.folds import FOLDS, Folds
+from driftsight.detectors.folds import Folds
 from driftsight.detectors.hellinger import between_normals
 
 # One wild frame is an outlier, not drift, so radii are capped at this quantile of the healthy ones.
@@ -33,9 +33,7 @@ class ShiftDetector(Fitted):
     limits: StoredFloats
 
     @classmethod
-    def fit(
-        cls, fitted_on: Batch, held_out: list[Batch], folds: Folds, window: int, rate: float, reach: int
-    ) -> Self:
+    def fit(cls, fitted_on: Batch, held_out: list[Batch], folds: Folds, window: int, rate: float) -> Self:
         rng = np.random.default_rng(0)
         radii = np.vstack([batch.radii for batch in held_out])
         widths = [points.shape[1] for points in fitted_on.whitened]
@@ -55,9 +53,8 @@ class ShiftDetector(Fitted):
         sizes = tuple(sorted({max(1, window // part) for part in (1, 2, 8)}))
         limits = []
         for size in sizes:
-            healthy = healthy_shifts(size, cap)
-            worth = len(healthy) if folds.run is None else max(FOLDS, len(folds.rows) / max(size, reach))
-            limits.append(joint_limits(healthy, rate, worth) * np.repeat([1, SPREAD_MARGIN], len(widths)))
+            joint = joint_limits(healthy_shifts(size, cap), rate, folds.independent_windows(size))
+            limits.append(joint * np.repeat([1, SPREAD_MARGIN], len(widths)))
         return cls(
             typical_radius=typical,
             largest_radius=cap,

@@ -22,6 +22,8 @@ class Frame:
     stream: str = DEFAULT_STREAM
     time: float | None = None
     label: str = ""
+    # Set where the layout of folders is all that is known: each may be a class or a camera.
+    folder: Path | None = None
 
 
 def check_frame_size(size: int) -> None:

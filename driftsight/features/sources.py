@@ -12,6 +12,7 @@ from driftsight.features.decoding import SUFFIXES
 from driftsight.features.embeddings import check_embeddings, open_embeddings
 from driftsight.features.frames import Content, Frame
 from driftsight.features.manifest import read_manifest
+from driftsight.features.times import LAST_SECOND
 
 SourceLike = str | os.PathLike[str] | np.ndarray | Iterable[Content | str | Frame]
 
@@ -41,6 +42,9 @@ def open_source(source: SourceLike) -> Source:
         opened = Source("the list", [_as_frame(index, item) for index, item in enumerate(source)])
     if not opened.frames:
         raise DriftsightError(f"There are no frames in {opened.name}.")
+    for frame in opened.frames:
+        if frame.time is not None and not 0 <= frame.time < LAST_SECOND:
+            raise DriftsightError(f"The time of {frame.id} in {opened.name} is not between 1970 and 9999.")
     return opened
 
 
@@ -48,7 +52,7 @@ def _open_path(path: Path) -> Source:
     suffix = path.suffix.lower()
     if path.is_dir():
         files = _image_files(path, {path.resolve()})
-        return Source(str(path), [Frame(str(file), file, label=str(file.parent)) for file in files])
+        return Source(str(path), [Frame(str(file), file, folder=file.parent) for file in files])
     if not path.exists():
         raise DriftsightError(f"{path} does not exist.")
     if suffix == ".npy":
@@ -79,5 +83,5 @@ def _as_frame(index: int, item: Content | str | Frame) -> Frame:
     if isinstance(item, Frame):
         return item
     if isinstance(item, str | Path):
-        return Frame(str(item), Path(item), label=str(Path(item).parent))
+        return Frame(str(item), Path(item), folder=Path(item).parent)
     return Frame(index, item)

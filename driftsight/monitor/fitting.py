@@ -1,6 +1,5 @@
 """`fit`: from healthy frames to a reference."""
 
-from collections import defaultdict
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -8,10 +7,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from driftsight.detectors.arrays import Floats
 from driftsight.detectors.baseline import Baseline
-from driftsight.detectors.dependence import reach
-from driftsight.detectors.folds import Folds
 from driftsight.errors import BadFrameError, DriftsightError
 from driftsight.features.cpus import available_cpus
 from driftsight.features.decoding import Pixels, decode
@@ -21,6 +17,7 @@ from driftsight.features.frames import Frame
 from driftsight.features.graphs.prepare import prepare_graph
 from driftsight.features.sources import SourceLike, open_source
 from driftsight.monitor.extraction import usable_batches
+from driftsight.monitor.ordering import plan_folds
 from driftsight.monitor.precision import choose_precision
 from driftsight.monitor.probes import make_probes
 from driftsight.monitor.reference import Contents, EncoderDetails, Reference
@@ -55,14 +52,14 @@ def fit(source: SourceLike, progress: Progress | None = None, **options: Any) ->
 
     progress.begin("Calibrating")
     with threadpool_limits(settings.threads or available_cpus(), "blas"):
-        folds, frames_alike = _plan_folds(features, rows, frames, settings)
-        baseline = Baseline.fit(features, widths, folds, frames_alike, settings)
+        folds, ordering = plan_folds(features, rows, frames, settings)
+        baseline = Baseline.fit(features, widths, folds, settings)
     contents = Contents(
         frames=len(frames),
         window=settings.window,
         false_alarm_rate=settings.false_alarm_rate,
         ood_rate=settings.ood_rate,
-        reach=frames_alike,
+        ordering=ordering,
         baseline=baseline,
         encoder=details,
     )
@@ -114,19 +111,3 @@ def _sample_pictures(frames: list[Frame], size: tuple[int, int], options: FitOpt
             f"Only {len(pictures)} of {len(frames)} frames can be read. For example, {problem}."
         )
     return pictures
-
-
-def _plan_folds(
-    features: Floats, rows: np.ndarray, frames: list[Frame], options: FitOptions
-) -> tuple[Folds, int]:
-    """How to hold frames out, and the lag up to which they are alike. `rows` are the frames' features."""
-    by_stream: dict[str, list[int]] = defaultdict(list)
-    classes = np.zeros(len(features), int)
-    classes[rows] = np.unique([frame.label for frame in frames], return_inverse=True)[1]
-    for row, frame in zip(rows.tolist(), frames, strict=True):
-        by_stream[frame.stream].append(row)
-    streams = [np.array(stream) for stream in by_stream.values()]
-    frames_alike = 1 if options.order == "independent" else reach(features, np.concatenate(streams), classes)
-    if frames_alike == 1 and options.order != "consecutive":
-        return Folds.shuffled(rows, options.window, np.random.default_rng(0)), 1
-    return Folds.consecutive(streams, options.window), max(2, frames_alike)

@@ -33,10 +33,11 @@ def check_probes(encoder: Encoder, probes: Probes, reference: Reference) -> None
     )
     relative = np.sqrt(error / (size + 1e-12))
     if relative.max() > LARGEST_ERROR:
+        tap = reference.tap_names[relative.argmax()]
         raise DriftsightError(
-            f"This machine does not reproduce the reference's features: "
-            f"{reference.tap_names[relative.argmax()]} is off by {relative.max():.0%}, "
-            "which would look like drift. Fit on this kind of machine and provider, or with --precision float32."
+            f"This machine does not reproduce the reference's features: {tap} is off by "
+            f"{relative.max():.0%}, which would look like drift. "
+            "Fit on this kind of machine, or with --precision float32."
         )
 
 

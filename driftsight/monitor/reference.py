@@ -37,12 +37,21 @@ class EncoderDetails(Fitted):
     probes: Probes
 
 
+class Ordering(Fitted):
+    """How `fit` took the frames: as classes of independent pictures, or as recordings."""
+
+    consecutive: bool
+    groups: int
+    reach: int = 1
+    typical_run: int | None = None
+
+
 class Contents(Fitted):
     frames: int
     window: int
     false_alarm_rate: float
     ood_rate: float
-    reach: int
+    ordering: Ordering
     baseline: Baseline
     encoder: EncoderDetails | None
 

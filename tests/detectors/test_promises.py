@@ -2,11 +2,14 @@
 
 import numpy as np
 import pytest
+from PIL import Image
 from scipy.signal import lfilter
 
 import driftsight
 from driftsight import Frame, Monitor
-from tests.support import pictures
+from driftsight.synthetic.patterns import pattern
+from driftsight.synthetic.perturbations import blur, to_jpeg
+from tests.support import pictures, write_pictures
 
 
 def traffic(seed, width, correlation=0.0, heavy_tails=False):
@@ -55,7 +58,7 @@ def test_healthy_traffic_keeps_the_promised_rates(frames, width, correlation, he
 def test_replaying_the_reference_is_no_drift(correlation):
     clip = traffic(100, 128, correlation)(600)
     monitor = Monitor(driftsight.fit(clip, window=50))
-    assert (monitor.reference.contents.reach > 1) == (correlation > 0)
+    assert monitor.reference.contents.ordering.consecutive == (correlation > 0)
     assert drift_rate(monitor, clip) == 0
     assert drift_rate(monitor, clip + 2) == 1
 
@@ -85,8 +88,8 @@ def test_constant_features_give_0_and_then_1(detector, level):
 
 def test_order_can_be_overridden():
     clip, photos = traffic(100, 8, 0.9)(400), traffic(100, 8)(400)
-    assert driftsight.fit(clip, window=50, order="independent").contents.reach == 1
-    assert driftsight.fit(photos, window=50, order="consecutive").contents.reach > 1
+    assert not driftsight.fit(clip, window=50, order="independent").contents.ordering.consecutive
+    assert driftsight.fit(photos, window=50, order="consecutive").contents.ordering.consecutive
 
 
 def test_a_long_video_is_sampled_in_runs():
@@ -100,6 +103,61 @@ def test_labels_explain_likeness_but_streams_do_not(model):
     kinds = [("sharp", content) for content in pictures(60)] + [("soft", c) for c in pictures(60, 2000, True)]
     by_class = [Frame(index, content, label=kind) for index, (kind, content) in enumerate(kinds)]
     by_camera = [Frame(index, content, stream=kind) for index, (kind, content) in enumerate(kinds)]
-    assert driftsight.fit(by_class, encoder=model, window=10).contents.reach == 1
+    assert not driftsight.fit(by_class, encoder=model, window=10).contents.ordering.consecutive
     # Each camera differs from the pooled reference, and is healthy all the same.
     assert drift_rate(Monitor(driftsight.fit(by_camera, encoder=model, window=10)), by_camera) == 0
+
+
+@pytest.mark.parametrize(("copies", "jitter"), [(60, 0), (600, 0), (120, 0.03)])
+def test_copies_in_the_reference_raise_no_false_alarms(copies, jitter):
+    draw, rng = traffic(100, 256), np.random.default_rng(0)
+    originals = draw(600)
+    reference = np.vstack([originals, originals[:copies] + jitter * rng.normal(size=(copies, 256))])
+    monitor = Monitor(driftsight.fit(rng.permutation(reference)))
+    assert drift_rate(monitor, draw(10_000)) <= 0.04
+    assert drift_rate(monitor, draw(1000) + 0.3) == 1
+
+
+def test_a_looped_clip_counts_once():
+    draw = traffic(100, 64, 0.8)
+    monitor = Monitor(driftsight.fit(np.tile(draw(600), (3, 1)), window=100))
+    assert drift_rate(monitor, draw(10_000)) <= 0.03
+
+
+def test_a_blank_page_that_keeps_coming_is_part_of_the_traffic():
+    draw, rng = traffic(101, 32), np.random.default_rng(0)
+
+    def pages(count):
+        return np.where(rng.random((count, 1)) < 0.2, 3.0, draw(count))
+
+    assert drift_rate(Monitor(driftsight.fit(pages(1000))), pages(20_000)) <= 0.03
+
+
+@pytest.mark.parametrize("lengths", [(60, 60, 60), (100, 100), (199, 1)])
+@pytest.mark.parametrize("told_by", ["stream", "folder"])
+def test_cameras_with_little_footage_are_quiet_and_not_blind(model, tmp_path, lengths, told_by):
+    def footage(camera, start, count, change=lambda image: image):
+        scenes = (
+            Image.blend(pattern(camera, (64, 48)), pattern(n, (64, 48)), 0.1)
+            for n in range(start, start + count)
+        )
+        return [to_jpeg(change(scene)) for scene in scenes]
+
+    clips = {str(camera): footage(camera, 1000 * (camera + 1), count) for camera, count in enumerate(lengths)}
+    frames = [Frame(0, content, name) for name, clip in clips.items() for content in clip]
+    for name, clip in clips.items():
+        write_pictures(tmp_path / name, clip)
+    monitor = Monitor(driftsight.fit(frames if told_by == "stream" else tmp_path, encoder=model, window=50))
+    assert drift_rate(monitor, footage(0, 9000, 200)) == 0
+    assert drift_rate(monitor, footage(0, 9000, 100, lambda image: blur(image, 2))) == 1
+
+
+@pytest.mark.parametrize("dtype", ["i1", "f2", ">f4", "longdouble"])
+@pytest.mark.parametrize("detector", ["shift", "thesis"])
+def test_the_type_of_the_numbers_does_not_matter(dtype, detector):
+    rows = np.random.default_rng(0).integers(-128, 128, (150, 6))
+    plain, typed = (
+        next(Monitor(driftsight.fit(r[:100], window=50, detector=detector)).scan(r[100:] // 2))
+        for r in (rows.astype(float), rows.astype(dtype))
+    )
+    assert typed.hellinger == pytest.approx(plain.hellinger, abs=1e-4)

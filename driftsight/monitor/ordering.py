@@ -1,0 +1,38 @@
+"""Decides whether a reference is independent pictures or recordings, and holds frames out to match."""
+
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from driftsight.detectors.arrays import Floats, Integers
+from driftsight.detectors.dependence import reach, share_between
+from driftsight.detectors.folds import Folds
+from driftsight.features.frames import Frame
+from driftsight.monitor.reference import Ordering
+from driftsight.settings import DetectorOptions
+
+# Classes of photos explain about a fifth of the variance, and fixed cameras most of it.
+LARGEST_CLASS_SHARE = 0.5
+
+
+def plan_folds(
+    features: Floats, rows: Integers, frames: list[Frame], options: DetectorOptions
+) -> tuple[Folds, Ordering]:
+    """`rows` says where each frame's features are."""
+    by_recording: dict[tuple[str, Path | None], list[int]] = defaultdict(list)
+    for row, frame in zip(rows.tolist(), frames, strict=True):
+        by_recording[frame.stream, frame.folder].append(row)
+    recordings = [np.array(recording) for recording in by_recording.values()]
+
+    classes = np.zeros(len(features), int)
+    names, classes[rows] = np.unique(
+        [frame.label or str(frame.folder) for frame in frames], return_inverse=True
+    )
+    lag = 1 if options.order == "independent" else reach(features, np.concatenate(recordings), classes)
+    cameras = frames[0].folder is not None and share_between(features, rows, classes) > LARGEST_CLASS_SHARE
+    if options.order == "independent" or (options.order == "auto" and lag == 1 and not cameras):
+        ordering = Ordering(consecutive=False, groups=len(names))
+        return Folds.shuffled(features, rows, options.window), ordering
+    folds = Folds.consecutive(features, recordings, options.window, lag)
+    return folds, Ordering(consecutive=True, groups=len(recordings), reach=lag, typical_run=folds.typical_run)
