@@ -2,6 +2,8 @@
 
 import io
 import struct
+import threading
+from contextlib import nullcontext
 from functools import lru_cache
 
 import numpy as np
@@ -15,6 +17,9 @@ from driftsight.features.frames import Content, read_bytes
 Pixels = NDArray[np.uint8]
 
 LARGEST_PIXEL_COUNT = 80_000_000
+# Pictures above this are decoded one at a time, so that memory does not grow with the threads.
+LARGE_PIXEL_COUNT = 16_000_000
+STRIP_ROWS = 256
 TOO_MANY_PIXELS = f"it has more than {LARGEST_PIXEL_COUNT // 10**6} megapixels"
 
 register_heif_opener(thumbnails=False, depth_images=False, aux_images=False, decode_threads=1)
@@ -29,6 +34,8 @@ SUFFIXES = {suffix for suffix, name in Image.registered_extensions().items() if 
 
 _EXIF_ORIENTATION = 0x0112
 _QUARTER_TURNS = (5, 6, 7, 8)
+_PLAIN_MODES = ("L", "RGB", "CMYK")
+_one_large_picture = threading.Lock()
 
 
 def decode(content: Content, size: tuple[int, int], full_scale: bool = False) -> Pixels:
@@ -39,8 +46,9 @@ def decode(content: Content, size: tuple[int, int], full_scale: bool = False) ->
             raise BadFrameError("oversized", TOO_MANY_PIXELS)
         # The box leaves out the padding that a scaled JPEG has in its last row and column.
         _, box = (None if full_scale else image.draft(None, _stored_size(image, size))) or (None, None)
-        image.load()
-        small = _opaque_8_bit(image).resize(_stored_size(image, size), Image.Resampling.BILINEAR, box)
+        with _one_large_picture if image.width * image.height > LARGE_PIXEL_COUNT else nullcontext():
+            image.load()
+            small = _shrink(image, _stored_size(image, size), box)
         return np.asarray(_upright(_to_srgb(small, image.info.get("icc_profile")), _orientation(image)))
     except BadFrameError:
         raise
@@ -81,6 +89,17 @@ def _upright(image: Image.Image, orientation: int) -> Image.Image:
     return image
 
 
+def _shrink(image: Image.Image, size: tuple[int, int], box: tuple[float, ...] | None) -> Image.Image:
+    if image.mode in _PLAIN_MODES and not image.has_transparency_data:
+        return image.resize(size, Image.Resampling.BILINEAR, box)  # type: ignore[arg-type]
+    # Strip by strip, since each conversion of the whole picture would take as much memory again.
+    strips = []
+    for top in range(0, image.height, STRIP_ROWS):
+        strip = _opaque_8_bit(image.crop((0, top, image.width, min(top + STRIP_ROWS, image.height))))
+        strips.append(np.asarray(strip.resize((size[0], strip.height), Image.Resampling.BILINEAR)))
+    return Image.fromarray(np.concatenate(strips)).resize(size, Image.Resampling.BILINEAR)
+
+
 def _opaque_8_bit(image: Image.Image) -> Image.Image:
     if image.mode.startswith(("I", "F")):
         return _deep_grey_to_8_bit(image)
@@ -89,12 +108,16 @@ def _opaque_8_bit(image: Image.Image) -> Image.Image:
         image = image.convert("RGBA")
         page.paste(image, mask=image)
         return page
-    return image if image.mode in ("L", "RGB", "CMYK") else image.convert("RGB")
+    return image.convert("L" if image.mode == "1" else "RGB")
 
 
 def _deep_grey_to_8_bit(image: Image.Image) -> Image.Image:
     # Pillow's own conversion clips at 255, which turns most 16-bit pictures white.
     values = np.asarray(image)
+    if np.nanmax(values, initial=0) > (2 if image.mode == "F" else 2**16 - 1):
+        raise BadFrameError(
+            "corrupt", "its values are far beyond white; scale floats to 1, or integers to 16 bits"
+        )
     scaled = np.nan_to_num(values) * 255 + 0.5 if image.mode == "F" else values >> 8
     grey = scaled.clip(0, 255).astype(np.uint8)
     if "transparency" in image.info:

@@ -65,6 +65,11 @@ def test_cmyk_and_transparency():
     assert decode(encoded(half_red, "PNG"), SIZE)[0, 0].tolist() == [255, 127, 127]
 
 
+def test_a_tall_picture_converted_in_strips_has_no_seams():
+    tall = pattern(2, (90, 700))
+    assert error(encoded(tall.convert("RGBA"), "PNG"), tall) < 0.3
+
+
 def test_a_colour_profile_is_applied():
     srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     red_and_blue_swapped = srgb.replace(b"rXYZ", b"temp").replace(b"bXYZ", b"rXYZ").replace(b"temp", b"bXYZ")
@@ -110,6 +115,7 @@ def png_claiming(side):
         pytest.param(encoded(PICTURE, "JPEG")[:-500], "corrupt", id="cut short"),
         pytest.param(png_claiming(9000), "oversized", id="81 megapixels"),
         pytest.param(png_claiming(60_000), "oversized", id="bomb"),
+        pytest.param(encoded(PICTURE.convert("F"), "TIFF"), "corrupt", id="floats up to 255"),
         pytest.param(np.zeros((8, 8, 3)), "corrupt", id="floats"),
     ],
 )

@@ -108,6 +108,23 @@ def test_a_uint8_model_receives_the_pixels_untouched(tmp_path, model):
     assert features == pytest.approx(encode(model, pixels, scaling="raw")[1], rel=1e-4)
 
 
+def test_an_int8_model_receives_pixels_less_128(tmp_path):
+    b = models.Builder()
+    seen = b.node("Cast", "image", to=TensorProto.FLOAT, name="seen")
+    path = b.save(tmp_path / "m.onnx", {"image": (TensorProto.INT8, ["n", 3, 8, 8])}, seen)
+    assert encode(path, np.full((1, 8, 8, 3), (255, 128, 0), np.uint8), taps="seen")[1].tolist() == [
+        [127, 0, -128]
+    ]
+
+
+def test_a_batch_of_one_traced_into_the_head(tmp_path):
+    b = models.Builder()
+    pooled = b.node("GlobalAveragePool", b.conv("image", 3, 8))
+    logits = b.node("MatMul", b.node("Reshape", pooled, [1, -1]), b.random(8, 2))
+    path = b.save(tmp_path / "m.onnx", {"image": (TensorProto.FLOAT, ["n", 3, 8, 8])}, logits)
+    assert encode(path, random_pixels(5, 8, 8))[1].shape == (5, 8)
+
+
 def test_a_model_that_does_not_fit_gets_one_message(tmp_path, model):
     (tmp_path / "text.onnx").write_text("not a model")
     (tmp_path / "empty.onnx").touch()

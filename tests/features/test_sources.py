@@ -48,6 +48,7 @@ def test_a_manifest_reads_alike_however_it_was_saved(tmp_path, text):
         ("path,Path\na.jpg,b.jpg\n", "utf-8", "two columns named 'path'"),
         ("path,stream\na,1.jpg,x\n", "utf-8", "line 2 has more cells"),
         ('path,note\na.jpg,"open\nb.jpg,x\n', "utf-8", "quote"),
+        ("path,time\na.jpg,0001-01-01T00:00+01:00\n", "utf-8", "between 1970"),
         ("path\n", "utf-8", "no frames"),
         (CLEAN, "cp1252", "not UTF-8"),
         (CLEAN, "utf-16", "not UTF-8"),

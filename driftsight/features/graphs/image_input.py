@@ -62,8 +62,8 @@ class ImageInput:
     def feed_from_pixels(self, model: onnx.ModelProto, options: EncoderOptions) -> None:
         """Replace this input by uint8 RGB pixels, so that the graph holds its own preprocessing."""
         mix, offset = self._colour_transform(options)
-        if self._takes_integers():
-            offset += 0.5  # Cast truncates.
+        if self.element_type == TensorProto.INT8 and self.scaling(options) == "raw":
+            offset -= 128
         # A 1x1 convolution scales, reorders and mixes the channels in one pass.
         steps = [
             helper.make_node("Transpose", [PIXELS], ["driftsight/planes"], perm=[0, 3, 1, 2]),

@@ -1,6 +1,6 @@
 """Turns a model into the graph that `Encoder` runs: pixels in, pooled taps out, and nothing after them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -38,7 +38,13 @@ def prepare_graph(options: EncoderOptions) -> PreparedGraph:
     image = ImageInput.of(model, options.size)
     chains = dominators(model.graph, image.name)
     check_names(names, chains)
-    taps = _probe(model, image, names or trunk(model.graph, chains), options)
+    candidates = names or trunk(model.graph, chains)
+    try:
+        taps = _probe(model, image, candidates, options)
+    except DriftsightError:
+        # Some exports declare a free batch size, and yet have a batch of one traced into them.
+        image = replace(image, fixed_batch=image.fixed_batch or 1)
+        taps = _probe(model, image, candidates, options)
     if not names:
         taps = choose(taps)
     elif unfit := set(names) - {tap.name for tap in taps}:

@@ -13,9 +13,9 @@ from safetensors.numpy import load_file
 from driftsight.errors import DriftsightError, first_line
 
 BATCH_NORM_EPSILON = 1e-5
-# The stem sees every pixel, for blur and noise. The stages then work on a map of 36x36 in place of 56x56,
-# at half the cost; docs/benchmarks.md has the price in detection.
-MAP_SCALE = 0.643
+# The stem sees every pixel, for blur and noise. The stages then work on a map of 40x40 in place of 56x56,
+# at 60% of the cost; docs/benchmarks.md has the price in detection.
+MAP_SCALE = 0.715
 
 
 def stock_model(name: str, full_maps: bool) -> onnx.ModelProto:
