@@ -76,7 +76,7 @@ class KafkaIntake:
             self._rewind()
             return
         self._unsaved_from = {_number(position): position.offset for _, position in reversed(self._batch)}
-        if self._next:
+        if self._next and self.connected:  # With no broker, a commit would block for a whole session.
             offsets = [TopicPartition(self._topic, *entry) for entry in self._next.items()]
             try:
                 self._consumer.commit(offsets=offsets, asynchronous=False)
@@ -100,6 +100,7 @@ class KafkaIntake:
                 log.warning("kafka error", error=error.str())
                 return
             frame, position = read_record(record)
+            self.connected = True
             self._batch.append((frame, position))
             self._unsaved_from.setdefault(_number(position), position.offset)
             size += len(record)

@@ -5,16 +5,20 @@ and counts a save only if no higher number exists afterwards. Readers take the h
 """
 
 import hashlib
+import json
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
+import structlog
 from pydantic import TypeAdapter
 
 from driftsight.monitor.streams import StreamState
 from driftsight.service.storage import Storage
+
+log = structlog.get_logger()
 
 
 class Position(NamedTuple):
@@ -104,13 +108,25 @@ class StateStore:
             return None
         key = _key(folder, max(written))
         try:
-            return _FORMAT.validate_json(self._storage.read(key))
+            data = self._storage.read(key)
         except FileNotFoundError:  # A later owner has saved and cleared up since the listing.
             return self._read_latest(folder, self._epochs(folder))
+        try:
+            return _FORMAT.validate_json(data)
         except (ValueError, EOFError):
-            raise OSError(
-                f"{key} is damaged, or from a newer driftsight. Delete it to start that stream anew"
-            ) from None
+            if _is_newer(data):
+                raise OSError(f"{key} is from a newer driftsight") from None
+        # One stream's loss must not stop the others.
+        self._storage.write(f"{key}.damaged", data)
+        log.error("state is damaged; its stream starts anew", kept_as=f"{key}.damaged")
+        return None
+
+
+def _is_newer(data: bytes) -> bool:
+    try:
+        return bool(json.loads(data)["version"] > SavedStream.version)
+    except (ValueError, KeyError, TypeError):
+        return False
 
 
 def _key(folder: str, epoch: int) -> str:

@@ -31,10 +31,7 @@ class Worker:
         try:
             while not self._stopping.is_set():
                 try:
-                    # While saves fail, nothing more is read, so memory and the work at risk stay bounded.
-                    if self.saving:
-                        self._work_until(time.monotonic() + self._interval)
-                    self._checkpoint()
+                    self._cycle()
                     self.saving = True
                 except OSError as error:
                     self.saving = False
@@ -48,9 +45,16 @@ class Worker:
     def stop(self) -> None:
         self._stopping.set()
 
-    def _work_until(self, deadline: float) -> None:
-        while time.monotonic() < deadline and not self._stopping.is_set():
+    def _cycle(self) -> None:
+        if not self.saving:
+            # Nothing more is read until a save succeeds, so memory and the work at risk stay bounded.
+            self._checkpoint()
+        deadline = time.monotonic() + self._interval * self.saving
+        while not self._stopping.is_set():
             if self._kafka:
                 self._kafka.read()
             else:
                 self._stopping.wait(deadline - time.monotonic())
+            if time.monotonic() >= deadline:
+                self._checkpoint()
+                return

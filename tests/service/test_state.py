@@ -140,9 +140,18 @@ def test_state_belongs_to_one_reference_and_group(storage):
     )
 
 
-def test_damaged_state_is_named_and_kept(storage):
+def test_damaged_state_is_set_aside(storage):
+    store = StateStore(storage, "group", "id")
+    store.save("a", store.claim("a")[0], b'{"sta')
+    [key] = storage.sizes("id")
+    epoch, saved = store.claim("a")
+    assert store.save("a", epoch, saved.to_json())
+    assert (saved.state.frames, storage.read(f"{key}.damaged")) == (0, b'{"sta')
+
+
+def test_a_newer_releases_state_is_left_alone(storage):
     store = StateStore(storage, "group", "id")
     store.save("a", store.claim("a")[0], b'{"version": 2}')
-    with pytest.raises(OSError, match=r"1\.json is damaged, or from a newer"):
+    with pytest.raises(OSError, match=r"1\.json is from a newer"):
         store.claim("a")
     assert 14 in storage.sizes("id").values()
