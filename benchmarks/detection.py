@@ -15,7 +15,7 @@ from driftsight.synthetic.perturbations import PERTURBATIONS, blur, tint
 SIZE = (160, 160)
 DRAWS = 300
 SHARES = [2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 14, 16, 18, 20, 24, 28, 34, 40, 48, 56, 70, 85, 100]
-SLOW_PATH = {"precision": "float32", "full_maps": True, "full_decoding": True}
+SLOW_PATH = {"precision": "float32", "full_encoder": True, "full_decoding": True}
 WEEK = 7 * 24 * 3600
 
 

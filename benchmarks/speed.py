@@ -102,9 +102,9 @@ def images(data, folder):
     write_full_hd(healthy, photos, REFERENCE_FRAMES, rng)
     files = write_full_hd(traffic, photos, TRAFFIC_FRAMES, rng)
     frames = [file.read_bytes() for file in files]
-    fast, whole = folder / "default.ref", folder / "full-maps.ref"
+    fast, whole = folder / "default.ref", folder / "full-encoder.ref"
     print(driftsight("fit", healthy, "--out", fast))
-    driftsight("fit", healthy, "--out", whole, "--full-maps")
+    driftsight("fit", healthy, "--out", whole, "--full-encoder")
 
     with peer(healthy, traffic) as peer_cost, kafka_service(fast, folder) as (service, send):
         contenders = {
@@ -114,7 +114,7 @@ def images(data, folder):
             "`serve`, Kafka": partial(service_cost, service, send, frames),
             "`serve`, HTTP": partial(service_cost, service, partial(post_all, service), frames),
             "`Monitor.observe`": partial(observe_cost, Monitor(fast), frames),
-            "`score`, fitted with `--full-maps`": partial(
+            "`score`, fitted with `--full-encoder`": partial(
                 command_cost, "score", traffic, files[0], len(files), whole
             ),
         }

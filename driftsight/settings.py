@@ -78,7 +78,7 @@ class EncoderOptions(RuntimeOptions):
         "auto", description="auto takes int8 where it is faster and keeps the features."
     )
     full_decoding: bool = Field(False, description="Decode JPEGs at full scale. Slower.")
-    full_maps: bool = Field(False, description="Keep the stock encoder's maps at full size. Slower.")
+    full_encoder: bool = Field(False, description="Run the stock encoder exactly as published. Slower.")
 
 
 class DetectorOptions(Options):

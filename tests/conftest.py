@@ -39,6 +39,6 @@ def embedding_reference(tmp_path_factory):
 @pytest.fixture(scope="session")
 def _stock_encoder():
     try:
-        stock_model(STOCK_ENCODER, full_maps=False)
+        stock_model(STOCK_ENCODER, full_encoder=False)
     except driftsight.DriftsightError as error:
         missing(str(error))

@@ -21,10 +21,14 @@ def test_flags_beat_variables_and_those_beat_the_file(tmp_path, monkeypatch):
 
 
 def test_the_file_is_read_as_people_type_it(tmp_path):
-    text = "\ufeffResults-Topic: no\r\ngroup: 007\nmodel:\nsize: [64, 48]\nfull_maps: yes\n"
+    text = "\ufeffResults-Topic: no\r\ngroup: 007\nmodel:\nsize: [64, 48]\nfull_encoder: yes\n"
     settings = from_file(tmp_path, text + "kafka:\n  fetch.min.bytes: 5\nbrokers: [a:1, b:2]\n")
     assert (settings.results_topic, settings.group, settings.model) == ("no", "007", None)
-    assert (settings.size, settings.full_maps, settings.kafka) == ((64, 48), True, {"fetch.min.bytes": "5"})
+    assert (settings.size, settings.full_encoder, settings.kafka) == (
+        (64, 48),
+        True,
+        {"fetch.min.bytes": "5"},
+    )
     assert settings.brokers == "a:1,b:2"
 
 

@@ -171,7 +171,7 @@ def test_a_resnet_folder_agrees_with_plain_numpy(tmp_path):
         json.dumps({"model_type": "resnet", "layer_type": "basic", "depths": [1, 1]})
     )
 
-    names, features = encode(tmp_path, pixels, size=32, full_maps=True)
+    names, features = encode(tmp_path, pixels, size=32, full_encoder=True)
     assert names == ["stem", "stage1", "stage2"]
     assert features[0] == pytest.approx(np.concatenate([m.mean(axis=(1, 2)) for m in maps]), abs=1e-4)
     assert encode(tmp_path, pixels, size=32)[1][0, :4] == pytest.approx(features[0, :4])

@@ -33,7 +33,7 @@ def prepare_graph(options: EncoderOptions) -> PreparedGraph:
     if path.is_file() or path.suffix.lower() == ".onnx":
         model = _load(path)
     else:
-        model = stock_model(options.encoder, options.full_maps)
+        model = stock_model(options.encoder, options.full_encoder)
         names = names or [value.name for value in model.graph.output]
     image = ImageInput.of(model, options.size)
     chains = dominators(model.graph, image.name)

@@ -18,7 +18,7 @@ BATCH_NORM_EPSILON = 1e-5
 MAP_SCALE = 0.715
 
 
-def stock_model(name: str, full_maps: bool) -> onnx.ModelProto:
+def stock_model(name: str, full_encoder: bool) -> onnx.ModelProto:
     """A graph whose outputs are the stem and the stages."""
     try:
         config = json.loads(_fetch(name, "config.json").read_text(encoding="utf-8"))
@@ -26,7 +26,7 @@ def stock_model(name: str, full_maps: bool) -> onnx.ModelProto:
             raise DriftsightError(f"{name} is not a ResNet. Export it to ONNX and pass the .onnx file.")
         weights = load_file(_fetch(name, "model.safetensors"))
         return _ResNet({key.removeprefix("resnet."): value for key, value in weights.items()}).build(
-            config, full_maps
+            config, full_encoder
         )
     except (OSError, ValueError, TypeError, KeyError, SafetensorError) as error:
         raise DriftsightError(f"Cannot read the ResNet in {name}: {first_line(error)}") from None
@@ -52,15 +52,17 @@ class _ResNet:
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[onnx.TensorProto] = []
 
-    def build(self, config: dict[str, Any], full_maps: bool) -> onnx.ModelProto:
+    def build(self, config: dict[str, Any], full_encoder: bool) -> onnx.ModelProto:
         x = self._node("Relu", [self._conv("image", "embedder.embedder", stride=2)])
         x = self._node("MaxPool", [x], "stem", kernel_shape=[3, 3], strides=[2, 2], pads=[1] * 4)
         taps = [x]
-        if not full_maps:
+        depths = config["depths"]
+        if not full_encoder:
+            depths = [*depths[:-1], 1]  # The last stage's first block tells content apart nearly as well.
             x = self._node(
                 "Resize", [x, "", self._constant(np.array([1, 1, MAP_SCALE, MAP_SCALE]))], mode="linear"
             )
-        for stage, depth in enumerate(config["depths"]):
+        for stage, depth in enumerate(depths):
             for layer in range(depth):
                 shrinks = layer == 0 and (stage > 0 or config.get("downsample_in_first_stage"))
                 summed = self._block(x, f"encoder.stages.{stage}.layers.{layer}", 2 if shrinks else 1, config)
