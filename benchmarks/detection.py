@@ -30,7 +30,7 @@ def assess(monitor, images):
 
 def drift_rate(monitor, clean, drifted, share, rng, draws=DRAWS):
     """A window never holds a photo twice, nor both a photo and its drifted copy."""
-    window, baseline = monitor.reference.contents.window, monitor.reference.contents.baseline
+    window, baseline = monitor.reference.contents.windowing.frames, monitor.reference.contents.baseline
     verdicts = []
     for _ in range(draws):
         changed = rng.choice(len(drifted), window * share // 100, replace=False)

@@ -1,6 +1,7 @@
 """Every setting, once. Flags, `DRIFTSIGHT_*` variables and the YAML file all end up in `Settings`."""
 
 import re
+from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -21,6 +22,7 @@ from driftsight.errors import DriftsightError
 from driftsight.files import read_text
 
 STOCK_ENCODER = "microsoft/resnet-18"
+SECONDS_IN = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
 
 
 def _split_commas(value: object) -> object:
@@ -34,6 +36,17 @@ def _join_commas(value: object) -> object:
 def _width_and_height(value: object) -> object:
     parts = re.split(r"\s*[xX,]\s*", str(value).strip()) if isinstance(value, str | int) else value
     return parts * 2 if isinstance(parts, list) and len(parts) == 1 else parts
+
+
+def _frames_or_duration(value: object) -> int | timedelta:
+    text = f"{value.total_seconds()}s" if isinstance(value, timedelta) else str(value).strip().lower()
+    if text.isdecimal() and 2 <= int(text) <= 100_000:
+        return int(text)
+    if match := re.fullmatch(r"(\d+\.?\d*) ?(s|sec|m|min|h|d)", text):
+        seconds = float(match[1]) * SECONDS_IN[match[2][0]]
+        if 1 <= seconds <= 31 * SECONDS_IN["d"]:
+            return timedelta(seconds=seconds)
+    raise ValueError("give 2 to 100000 frames, or a duration from 1s to 31d, such as 30s, 5m or 2h")
 
 
 def _key_values(value: object) -> object:
@@ -82,7 +95,9 @@ class EncoderOptions(RuntimeOptions):
 
 
 class DetectorOptions(Options):
-    window: int = Field(200, ge=2, le=100_000, description="Frames per window.")
+    window: Annotated[int | timedelta, BeforeValidator(_frames_or_duration)] = Field(
+        200, description="Frames per window, or a duration such as 5m."
+    )
     false_alarm_rate: Rate = Field(0.01, description="Share of healthy windows that may show drift.")
     ood_rate: Rate = Field(0.01, description="Share of healthy frames that may be flagged.")
     order: Literal["auto", "independent", "consecutive"] = Field(

@@ -1,3 +1,4 @@
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -45,15 +46,17 @@ def _facts(reference: "Reference", settings: Settings) -> dict[str, str]:
         facts["Precision"] = f"{encoder.precision}: {encoder.precision_reason}"
     taps = zip(reference.tap_names, baseline.widths, strict=True)
     facts["Taps"] = ", ".join(f"{name} ({width})" for name, width in taps)
-    promise = (
-        "fixed" if settings.detector == "thesis" else f"for {100 * contents.false_alarm_rate:g}% false alarms"
+    promise = f"for {100 * contents.false_alarm_rate:g}% false alarms"
+    size, seconds = contents.windowing.frames, contents.windowing.seconds
+    threshold = f"threshold {baseline.drift.threshold_at(size):.4f}" + f" at {size} frames" * bool(seconds)
+    span = timedelta(seconds=seconds) if seconds else size
+    facts["Drift"] = (
+        f"windows of {span}, {threshold}, {'fixed' if settings.detector == 'thesis' else promise}"
     )
-    threshold = baseline.drift.threshold_at(contents.window)
-    facts["Drift"] = f"windows of {contents.window}, threshold {threshold:.4f}, {promise}"
     facts["OOD"] = (
         f"score above {baseline.ood.threshold:.2f}, for {100 * contents.ood_rate:g}% of healthy frames"
     )
-    if (run := contents.ordering.typical_run or contents.window) < contents.window:
+    if (run := contents.ordering.typical_run or size) < size:
         facts["Caution"] = (
             f"Held-out runs have only {run} frames, so the threshold is on the high side. "
             "Longer recordings or a smaller --window would be sharper."

@@ -31,12 +31,12 @@ def scan(
             if json:
                 print(to_json(window), flush=True)
     if not json:
-        _show(windows, monitor.reference.contents.window)
+        _show(windows, monitor.reference.contents.windowing.fewest_judged)
     if fail_on_drift and any(window.drift for window in windows):
         raise typer.Exit(DRIFT_STATUS)
 
 
-def _show(windows: list[WindowResult], full_size: int) -> None:
+def _show(windows: list[WindowResult], fewest_judged: int) -> None:
     numbers = ("Window", "Frames", "OOD", "Hellinger", "Threshold")
     rows = table("Stream", *numbers, "Verdict", "Tap", right=numbers)
     for window in sorted(windows, key=lambda window: window.stream):
@@ -53,4 +53,4 @@ def _show(windows: list[WindowResult], full_size: int) -> None:
     if judged:
         results.print(f"\nDrift in {sum(judged)} of {len(judged)} judged windows.")
     else:
-        results.print(f"\nNo verdict: that takes at least half a window of {full_size} frames.")
+        results.print(f"\nNo verdict: that takes at least {fewest_judged} frames in a stream.")

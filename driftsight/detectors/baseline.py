@@ -22,7 +22,14 @@ class Baseline(Fitted):
     drift: Annotated[ShiftDetector | HistogramDetector, Field(discriminator="kind")]
 
     @classmethod
-    def fit(cls, features: Floats, widths: list[int], folds: Folds, options: DetectorOptions) -> Self:
+    def fit(
+        cls,
+        features: Floats,
+        widths: list[int],
+        folds: Folds,
+        sizes: tuple[int, ...],
+        options: DetectorOptions,
+    ) -> Self:
         taps = _split(features[folds.rows], widths)
         # The final axes and each fold's have as many frames and the same ridge, so that new frames lie
         # as far out as held-out ones.
@@ -42,7 +49,7 @@ class Baseline(Fitted):
 
         fitted_on = [whiten(tap[for_axes]) for whiten, tap in zip(whiteners, taps, strict=True)]
         first, *others = (_batch([], whitened, ood) for whitened in [fitted_on, *held_out])
-        drift = ShiftDetector.fit(first, others, folds, options.window, options.false_alarm_rate)
+        drift = ShiftDetector.fit(first, others, folds, sizes, options.false_alarm_rate)
         return cls(whiteners=whiteners, ood=ood, drift=drift)
 
     @property

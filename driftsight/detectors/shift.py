@@ -33,7 +33,10 @@ class ShiftDetector(Fitted):
     limits: StoredFloats
 
     @classmethod
-    def fit(cls, fitted_on: Batch, held_out: list[Batch], folds: Folds, window: int, rate: float) -> Self:
+    def fit(
+        cls, fitted_on: Batch, held_out: list[Batch], folds: Folds, sizes: tuple[int, ...], rate: float
+    ) -> Self:
+        """`sizes` are the window sizes to calibrate, rising to the full one."""
         rng = np.random.default_rng(0)
         radii = np.vstack([batch.radii for batch in held_out])
         widths = [points.shape[1] for points in fitted_on.whitened]
@@ -47,10 +50,9 @@ class ShiftDetector(Fitted):
             return _squared_shifts(np.vstack(means), widths)
 
         cap = np.quantile(radii, CAP_QUANTILE, axis=0).clip(1)
-        wander = np.sqrt(healthy_shifts(window, cap)[:, : len(widths)].mean(axis=0)) * typical
-        cap = np.maximum(cap, HARMLESS_PULL * window * wander)
+        wander = np.sqrt(healthy_shifts(sizes[-1], cap)[:, : len(widths)].mean(axis=0)) * typical
+        cap = np.maximum(cap, HARMLESS_PULL * sizes[-1] * wander)
 
-        sizes = tuple(sorted({max(1, window // part) for part in (1, 2, 8)}))
         limits = []
         for size in sizes:
             joint = joint_limits(healthy_shifts(size, cap), rate, folds.independent_windows(size))

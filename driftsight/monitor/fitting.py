@@ -22,6 +22,7 @@ from driftsight.monitor.precision import choose_precision
 from driftsight.monitor.probes import make_probes
 from driftsight.monitor.reference import Contents, EncoderDetails, Reference
 from driftsight.monitor.results import Progress
+from driftsight.monitor.windowing import Windowing
 from driftsight.settings import FitOptions, validated
 
 FEWEST_FRAMES = 20
@@ -33,7 +34,7 @@ def fit(source: SourceLike, progress: Progress | None = None, **options: Any) ->
     """Learn what healthy frames look like. The options are those of `driftsight fit`, with underscores."""
     settings, progress, opened = validated(FitOptions, options), progress or Progress(), open_source(source)
     listed = opened.in_time_order()
-    _check_enough(len(listed), settings.window)
+    _check_enough(len(listed), Windowing.plan(settings.window, listed).frames)
 
     if opened.embeddings is None:
         progress.begin("Preparing the encoder")
@@ -48,15 +49,16 @@ def fit(source: SourceLike, progress: Progress | None = None, **options: Any) ->
         checked = usable_batches(partial(read_embeddings, width=widths[0]), listed, progress)
         frames = [frame for usable, _ in checked for frame in usable]
         rows = np.array([frame.id for frame in frames])
-    _check_enough(len(frames), settings.window)
+    windowing = Windowing.plan(settings.window, frames)
+    _check_enough(len(frames), windowing.frames)
 
     progress.begin("Calibrating")
     with threadpool_limits(settings.threads or available_cpus(), "blas"):
-        folds, ordering = plan_folds(features, rows, frames, settings)
-        baseline = Baseline.fit(features, widths, folds, settings)
+        folds, ordering = plan_folds(features, rows, frames, windowing.frames, settings)
+        baseline = Baseline.fit(features, widths, folds, windowing.calibrated_sizes, settings)
     contents = Contents(
         frames=len(frames),
-        window=settings.window,
+        windowing=windowing,
         false_alarm_rate=settings.false_alarm_rate,
         ood_rate=settings.ood_rate,
         ordering=ordering,

@@ -17,7 +17,7 @@ LARGEST_CLASS_SHARE = 0.5
 
 
 def plan_folds(
-    features: Floats, rows: Integers, frames: list[Frame], options: DetectorOptions
+    features: Floats, rows: Integers, frames: list[Frame], window: int, options: DetectorOptions
 ) -> tuple[Folds, Ordering]:
     """`rows` says where each frame's features are."""
     by_recording: dict[tuple[str, Path | None], list[int]] = defaultdict(list)
@@ -33,6 +33,6 @@ def plan_folds(
     cameras = frames[0].folder is not None and share_between(features, rows, classes) > LARGEST_CLASS_SHARE
     if options.order == "independent" or (options.order == "auto" and lag == 1 and not cameras):
         ordering = Ordering(consecutive=False, groups=len(names))
-        return Folds.shuffled(features, rows, options.window), ordering
-    folds = Folds.consecutive(features, recordings, options.window, lag)
+        return Folds.shuffled(features, rows, window), ordering
+    folds = Folds.consecutive(features, recordings, window, lag)
     return folds, Ordering(consecutive=True, groups=len(recordings), reach=lag, typical_run=folds.typical_run)

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
@@ -56,8 +56,15 @@ class Monitor:
 
     def scan(self, source: SourceLike, progress: Progress | None = None) -> Iterator[WindowResult]:
         """Each stream's windows as they fill, and then the unfilled ones."""
+        frames = self._open(source).in_time_order()
+        untimed = next((frame for frame in frames if frame.time is None), None)
+        if untimed and self.reference.contents.windowing.seconds:
+            raise DriftsightError(
+                f"The reference's window is a duration, but frame {untimed.id} has no time. "
+                "Scan a manifest with a time column, or fit with --window as a number of frames."
+            )
         streams: dict[str, StreamState] = {}
-        for assessed in self._assess_all(self._open(source).in_time_order(), progress):
+        for assessed in self._assess_all(frames, progress):
             if window := self._add(assessed, streams):
                 yield window
         for state in streams.values():
@@ -67,9 +74,9 @@ class Monitor:
     def observe(
         self, frame: Content | str, stream: str = DEFAULT_STREAM, time: datetime | None = None
     ) -> Observation:
-        """Take one live frame. Raises `BadFrameError` if it cannot be used."""
+        """Take one live frame, by default of now. Raises `BadFrameError` if it cannot be used."""
         content = Path(frame) if isinstance(frame, str) else frame
-        [assessed] = self.assess([Frame(0, content, stream, to_seconds(time) if time else None)])
+        [assessed] = self.assess([Frame(0, content, stream, to_seconds(time or datetime.now(UTC)))])
         if isinstance(assessed, Rejection):
             raise BadFrameError(assessed.reason, f"The frame cannot be used: {assessed.message}.")
         with self._observed_lock:
@@ -93,11 +100,8 @@ class Monitor:
         with _blas_lock, self._blas.limit(limits=1):
             scores, tallies = self._baseline.assess(np.array(rows))
         scores = scores.round(DECIMALS)
-        return list(
-            map(
-                Assessment, frames, scores.tolist(), (scores > self._baseline.ood.threshold).tolist(), tallies
-            )
-        )
+        flags = scores > self._baseline.ood.threshold
+        return list(map(Assessment, frames, scores.tolist(), flags.tolist(), tallies))
 
     def _add(self, assessed: Assessment, streams: dict[str, StreamState]) -> WindowResult | None:
         name = assessed.frame.stream
@@ -107,9 +111,8 @@ class Monitor:
 
     def _open(self, source: SourceLike) -> Source:
         opened, width = open_source(source), sum(self._baseline.widths)
-        given = (
-            "images" if opened.embeddings is None else f"embeddings of {opened.embeddings.shape[1]} numbers"
-        )
+        rows = opened.embeddings
+        given = "images" if rows is None else f"embeddings of {rows.shape[1]} numbers"
         fitted = "images" if self.reference.contents.encoder else f"embeddings of {width} numbers"
         if given != fitted:
             raise DriftsightError(f"The reference was fitted on {fitted}, but {opened.name} holds {given}.")

@@ -12,6 +12,7 @@ from driftsight.detectors.arrays import Fitted, StoredFloats
 from driftsight.detectors.baseline import Baseline
 from driftsight.errors import DriftsightError
 from driftsight.files import atomic_write
+from driftsight.monitor.windowing import Windowing
 
 FORMAT_VERSION = 1
 _VERSION, _CONTENTS, _GRAPH = "format-version", "reference.json", "encoder.onnx"
@@ -48,7 +49,7 @@ class Ordering(Fitted):
 
 class Contents(Fitted):
     frames: int
-    window: int
+    windowing: Windowing
     false_alarm_rate: float
     ood_rate: float
     ordering: Ordering

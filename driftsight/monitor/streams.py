@@ -26,6 +26,7 @@ class OpenWindow:
     tally_sum: StoredFloats | None = None
     earliest: float | None = None
     latest: float | None = None
+    period: int | None = None
 
     def add(self, assessment: Assessment) -> None:
         self.count += 1
@@ -46,19 +47,27 @@ class StreamState:
     last: WindowResult | None = None
 
     def add(self, assessment: Assessment, reference: Reference) -> WindowResult | None:
-        """Take a frame, and return the window if that fills it."""
+        """Take a frame, and return the window that it closes, if any."""
+        windowing = reference.contents.windowing
+        closed, period, current = None, windowing.period(assessment.frame.time), self.open.period
+        # A frame that is a little late joins the open window. Any other period is followed, backwards too,
+        # so that a clock which jumps ahead and returns stalls nothing.
+        if period is not None and (current is None or period not in (current, current - 1)):
+            if self.open.count >= windowing.fewest_judged:
+                closed = self.close(reference)
+            self.open.period = period
         self.frames += 1
         self.open.add(assessment)
-        return self.close(reference) if self.open.count >= reference.contents.window else None
+        return self.close(reference) if windowing.is_full(self.open.count) else closed
 
     def close(self, reference: Reference) -> WindowResult | None:
-        """Close the open window, full or not. Less than half a window gets no verdict."""
+        """Close the open window, full or not. One that is too short gets no verdict."""
         window, self.open = self.open, OpenWindow()
         if window.tally_sum is None:
             return None
         verdict = reference.contents.baseline.judge(window.tally_sum, window.count)
         hellinger, threshold = round(verdict.distance, DECIMALS), round(verdict.threshold, DECIMALS)
-        drift = hellinger > threshold if 2 * window.count >= reference.contents.window else None
+        drift = hellinger > threshold if window.count >= reference.contents.windowing.fewest_judged else None
         if drift is not None:
             self.alarm = self.alarm.after(drift)
         self.last = WindowResult(

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from kafka import KafkaProducer
 
-from driftsight import Frame
+from driftsight import Frame, Monitor, fit
 from tests.support import WINDOW, pictures
 
 TRAFFIC = pictures(50) + pictures(70, blurred=True)
@@ -130,3 +130,15 @@ def test_nothing_is_committed_while_state_cannot_be_saved(topics, serve, monitor
     service.wait_for(lambda: topics.committed() == 240)
     assert total(service) == 240
     assert by_identity(topics.results()) == scanned(monitor, ["a", "new"])
+
+
+def test_time_windows_follow_the_records_timestamps_across_a_restart(topics, serve, model, tmp_path):
+    reference = tmp_path / "timed.ref"
+    fit(pictures(200, start=0), encoder=model, window="1m").save(reference)
+    frames = [Frame(n, content, "a", 1_772_352_000 + 4 * n) for n, content in enumerate(TRAFFIC[:61])]
+    for sent in (frames[:22], frames[22:]):
+        for frame in sent:
+            topics.send([frame.content], "a", timestamp=frame.time * 1000)
+        with serve(*topics.flags, reference=reference) as service:
+            service.wait_for(lambda sent=sent: topics.committed() == sent[-1].id + 1)
+    assert topics.results() == [asdict(window) for window in Monitor(reference).scan(frames)][:4]

@@ -1,0 +1,50 @@
+"""When a window closes: after a number of frames, or a stretch of event time."""
+
+from collections import Counter
+from datetime import timedelta
+from typing import Self
+
+import numpy as np
+
+from driftsight.detectors.arrays import Fitted
+from driftsight.features.frames import Frame
+
+# A period with fewer frames stays open into the next, so that even a very slow stream is judged.
+FEWEST_IN_PERIOD = 5
+MOST_WITHOUT_TIMES = 1000
+
+
+class Windowing(Fitted):
+    # For a duration, the largest window that has a threshold of its own; larger ones share it.
+    frames: int
+    seconds: float | None = None
+
+    @classmethod
+    def plan(cls, window: int | timedelta, reference: list[Frame]) -> Self:
+        if isinstance(window, int):
+            return cls(frames=window)
+        seconds = window.total_seconds()
+        # More frames in the same time are no more independent, so the reference's own rate sets the size.
+        counts = Counter(
+            (frame.stream, frame.time // seconds) for frame in reference if frame.time is not None
+        )
+        usual = np.median(list(counts.values())) if counts else min(len(reference) // 5, MOST_WITHOUT_TIMES)
+        return cls(frames=max(FEWEST_IN_PERIOD, int(min(usual, len(reference) // 2))), seconds=seconds)
+
+    @property
+    def fewest_judged(self) -> int:
+        return FEWEST_IN_PERIOD if self.seconds else (self.frames + 1) // 2
+
+    @property
+    def calibrated_sizes(self) -> tuple[int, ...]:
+        sizes = [self.frames, self.frames // 2, max(1, self.frames // 8)]
+        while sizes[-1] > self.fewest_judged:
+            sizes.append(sizes[-1] // 4)
+        return tuple(sorted(set(sizes)))
+
+    def is_full(self, count: int) -> bool:
+        return not self.seconds and count >= self.frames
+
+    def period(self, time: float | None) -> int | None:
+        """Periods are counted from 1970, so that all streams and replicas agree on them."""
+        return int(time // self.seconds) if self.seconds and time is not None else None
