@@ -1,5 +1,6 @@
 """Real photos through Kafka on two streams, one blurred. Usage: python -m benchmarks.end_to_end DATA"""
 
+import io
 import random
 import sys
 import tempfile
@@ -8,10 +9,17 @@ from pathlib import Path
 from PIL import Image
 
 from benchmarks.common import driftsight, kafka_service, print_table
-from driftsight.synthetic.perturbations import blur, to_jpeg
+from driftsight.synthetic.perturbations import blur
 
 METRICS = ["frames_total", "ood_frames_total", "windows_total", "drift_windows_total"]
 METRICS += ["hellinger_distance", "hellinger_threshold", "drift_detected", "drift_alarm"]
+
+
+def blurred(file):
+    """As a PNG, so that blur is the only change."""
+    buffer = io.BytesIO()
+    blur(Image.open(file)).save(buffer, "PNG")
+    return buffer.getvalue()
 
 
 def main(data, folder):
@@ -20,9 +28,7 @@ def main(data, folder):
     random.Random(0).shuffle(files)
     with kafka_service(folder / "scenes.ref", folder) as (service, send):
         send(
-            record
-            for file in files
-            for record in (("clean", file.read_bytes()), ("blurred", to_jpeg(blur(Image.open(file)))))
+            record for file in files for record in (("clean", file.read_bytes()), ("blurred", blurred(file)))
         )
         metrics = service.metrics()
     rows = [
