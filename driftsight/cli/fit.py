@@ -56,6 +56,12 @@ def _facts(reference: "Reference", settings: Settings) -> dict[str, str]:
     facts["OOD"] = (
         f"score above {baseline.ood.threshold:.2f}, for {100 * contents.ood_rate:g}% of healthy frames"
     )
+    worth = contents.ordering.windows_worth
+    if settings.detector == "shift" and worth and contents.false_alarm_rate < 1 / (worth + 1):
+        facts["Evidence"] = (
+            f"The frames are worth {worth} independent window{'s' * (worth > 1)}, which can vouch for "
+            f"{1 / (worth + 1):.1%} false alarms. The lower rate is extrapolated."
+        )
     if (run := contents.ordering.typical_run or size) < size:
         facts["Caution"] = (
             f"Held-out runs have only {run} frames, so the threshold is on the high side. "

@@ -65,11 +65,15 @@ class Folds:
         """One mask over `rows` per fold."""
         return [self.fold == fold for fold in np.unique(self.fold)]
 
+    def windows_worth(self, size: int) -> float:
+        """How many windows of `size` the rows hold that are unrelated to each other."""
+        return min(self.worth, len(self.rows) / size)
+
     def independent_windows(self, size: int) -> float:
-        """How many unrelated windows of `size` the drawn ones are worth."""
+        """The sample size behind the drawn windows. Each fold counts at least once."""
         if self.run is None:
             return FOLDS * WINDOWS_PER_FOLD
-        return max(FOLDS, min(self.worth, len(self.rows) / size))
+        return max(FOLDS, self.windows_worth(size))
 
     def window_weights(self, held_out: np.ndarray, size: int, rng: np.random.Generator) -> Floats:
         """Rows of weights that turn a fold's frames into the means of healthy windows of `size`."""

@@ -35,4 +35,10 @@ def plan_folds(
         ordering = Ordering(consecutive=False, groups=len(names))
         return Folds.shuffled(features, rows, window), ordering
     folds = Folds.consecutive(features, recordings, window, lag)
-    return folds, Ordering(consecutive=True, groups=len(recordings), reach=lag, typical_run=folds.typical_run)
+    return folds, Ordering(
+        consecutive=True,
+        groups=len(recordings),
+        reach=lag,
+        typical_run=folds.typical_run,
+        windows_worth=max(1, int(folds.windows_worth(window))),
+    )

@@ -45,6 +45,7 @@ class Ordering(Fitted):
     groups: int
     reach: int = 1
     typical_run: int | None = None
+    windows_worth: int | None = None
 
 
 class Contents(Fitted):
