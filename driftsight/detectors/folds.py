@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from driftsight.detectors.arrays import Floats, Integers, as_floats
+from driftsight.detectors.arrays import Floats, Integers
 from driftsight.detectors.copies import is_repeat, near_copies
 
 FOLDS = 5
@@ -29,9 +29,7 @@ class Folds:
         """Random folds, with copies kept together."""
         rng = np.random.default_rng(0)
         rows = np.sort(rng.permutation(rows)[: max(ENOUGH_FRAMES, FOLDS * window)])
-        _, group, sizes = np.unique(
-            near_copies(as_floats(features[rows])), return_inverse=True, return_counts=True
-        )
+        _, group, sizes = np.unique(near_copies(features, rows), return_inverse=True, return_counts=True)
         fold = (rng.permutation(len(sizes)) % FOLDS)[group]
         return cls(rows, fold, None, len(rows) ** 2 / np.square(sizes).sum())
 

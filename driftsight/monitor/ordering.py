@@ -1,6 +1,6 @@
 """Decides whether a reference is independent pictures or recordings, and holds frames out to match."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -26,9 +26,7 @@ def plan_folds(
     recordings = [np.array(recording) for recording in by_recording.values()]
 
     classes = np.zeros(len(features), int)
-    names, classes[rows] = np.unique(
-        [frame.label or str(frame.folder) for frame in frames], return_inverse=True
-    )
+    names, classes[rows] = np.unique(_class_names(frames), return_inverse=True)
     lag = 1 if options.order == "independent" else reach(features, np.concatenate(recordings), classes)
     cameras = frames[0].folder is not None and share_between(features, rows, classes) > LARGEST_CLASS_SHARE
     if options.order == "independent" or (options.order == "auto" and lag == 1 and not cameras):
@@ -42,3 +40,10 @@ def plan_folds(
         typical_run=folds.typical_run,
         windows_worth=max(1, int(folds.windows_worth(window))),
     )
+
+
+def _class_names(frames: list[Frame]) -> list[str]:
+    """A label that never changes within a stream describes the camera, and is no class that streams mix."""
+    pairs = [(frame.stream, frame.label or str(frame.folder)) for frame in frames]
+    labels_in = Counter(stream for stream, _ in set(pairs))
+    return [label if labels_in[stream] > 1 else "" for stream, label in pairs]

@@ -102,7 +102,9 @@ def test_a_long_video_is_sampled_in_runs():
 def test_labels_explain_likeness_but_streams_do_not(model):
     kinds = [("sharp", content) for content in pictures(60)] + [("soft", c) for c in pictures(60, 2000, True)]
     by_class = [Frame(index, content, label=kind) for index, (kind, content) in enumerate(kinds)]
-    by_camera = [Frame(index, content, stream=kind) for index, (kind, content) in enumerate(kinds)]
+    by_camera = [
+        Frame(index, content, stream=kind, label=kind) for index, (kind, content) in enumerate(kinds)
+    ]
     assert not driftsight.fit(by_class, encoder=model, window=10).contents.ordering.consecutive
     # Each camera differs from the pooled reference, and is healthy all the same.
     assert drift_rate(Monitor(driftsight.fit(by_camera, encoder=model, window=10)), by_camera) == 0
@@ -118,10 +120,21 @@ def test_copies_in_the_reference_raise_no_false_alarms(copies, jitter):
     assert drift_rate(monitor, draw(1000) + 0.3) == 1
 
 
-def test_a_looped_clip_counts_once():
-    draw = traffic(100, 64, 0.8)
-    monitor = Monitor(driftsight.fit(np.tile(draw(600), (3, 1)), window=100))
+@pytest.mark.parametrize(("length", "loops", "jitter"), [(600, 3, 0), (200, 10, 0.01), (40, 15, 0)])
+def test_a_looped_clip_counts_once(length, loops, jitter):
+    draw = traffic(100, 16, 0.8)
+    looped = np.tile(draw(length), (loops, 1)) + np.random.default_rng(0).normal(
+        0, jitter, (length * loops, 16)
+    )
+    monitor = Monitor(driftsight.fit(looped, window=50))
     assert drift_rate(monitor, draw(10_000)) <= 0.03
+    assert drift_rate(monitor, draw(500) + 3) == 1
+
+
+def test_a_few_pictures_many_times_over_are_worth_only_a_few():
+    draw = traffic(100, 16)
+    reference = np.random.default_rng(0).permutation(np.tile(draw(40), (10, 1)))
+    assert drift_rate(Monitor(driftsight.fit(reference, window=50)), draw(5000)) <= 0.05
 
 
 def test_a_blank_page_that_keeps_coming_is_part_of_the_traffic():
