@@ -26,7 +26,10 @@ def _to_text(array: Floats) -> str:
 def _from_text(value: Floats | str) -> Floats:
     if isinstance(value, np.ndarray):
         return value
-    array: Floats = np.load(io.BytesIO(base64.b64decode(value)), allow_pickle=False)
+    try:
+        array: Floats = np.load(io.BytesIO(base64.b64decode(value)), allow_pickle=False)
+    except Exception as error:  # The header is Python source, and its parser raises all sorts.
+        raise ValueError("not a .npy file") from error
     return array
 
 

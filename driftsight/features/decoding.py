@@ -17,10 +17,13 @@ from driftsight.features.frames import Content, read_bytes
 Pixels = NDArray[np.uint8]
 
 LARGEST_PIXEL_COUNT = 80_000_000
+LONGEST_SIDE = 65_535
 # Pictures above this are decoded one at a time, so that memory does not grow with the threads.
 LARGE_PIXEL_COUNT = 16_000_000
 STRIP_ROWS = 256
-TOO_MANY_PIXELS = f"it has more than {LARGEST_PIXEL_COUNT // 10**6} megapixels"
+TOO_MANY_PIXELS = (
+    f"it has more than {LARGEST_PIXEL_COUNT // 10**6} megapixels, or {LONGEST_SIDE} pixels a side"
+)
 
 register_heif_opener(thumbnails=False, depth_images=False, aux_images=False, decode_threads=1)
 Image.init()
@@ -42,7 +45,7 @@ def decode(content: Content, size: tuple[int, int], full_scale: bool = False) ->
     """Upright sRGB pixels, height x width x 3. The picture is stretched to `size`, never cropped."""
     try:
         image = _open(content)
-        if image.width * image.height > LARGEST_PIXEL_COUNT:
+        if image.width * image.height > LARGEST_PIXEL_COUNT or max(image.size) > LONGEST_SIDE:
             raise BadFrameError("oversized", TOO_MANY_PIXELS)
         # The box leaves out the padding that a scaled JPEG has in its last row and column.
         _, box = (None if full_scale else image.draft(None, _stored_size(image, size))) or (None, None)

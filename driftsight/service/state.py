@@ -113,7 +113,7 @@ class StateStore:
             return self._read_latest(folder, self._epochs(folder))
         try:
             return _FORMAT.validate_json(data)
-        except (ValueError, EOFError):
+        except ValueError:
             if _is_newer(data):
                 raise OSError(f"{key} is from a newer driftsight") from None
         # One stream's loss must not stop the others.

@@ -114,6 +114,7 @@ def png_claiming(side):
         pytest.param(b"%!PS-Adobe-3.0 EPSF-3.0\n%%BoundingBox: 0 0 9 9\n", "corrupt", id="postscript"),
         pytest.param(encoded(PICTURE, "JPEG")[:-500], "corrupt", id="cut short"),
         pytest.param(png_claiming(9000), "oversized", id="81 megapixels"),
+        pytest.param(encoded(Image.new("LA", (1, 70_000)), "PNG"), "oversized", id="thread"),
         pytest.param(png_claiming(60_000), "oversized", id="bomb"),
         pytest.param(encoded(PICTURE.convert("F"), "TIFF"), "corrupt", id="floats up to 255"),
         pytest.param(np.zeros((8, 8, 3)), "corrupt", id="floats"),

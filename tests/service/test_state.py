@@ -1,3 +1,6 @@
+import base64
+import json
+
 import boto3
 import pytest
 from moto.server import ThreadedMotoServer
@@ -155,3 +158,15 @@ def test_a_newer_releases_state_is_left_alone(storage):
     with pytest.raises(OSError, match=r"1\.json is from a newer"):
         store.claim("a")
     assert 14 in storage.sizes("id").values()
+
+
+def test_a_damaged_array_counts_as_damaged_state(replica, storage, monitor):
+    ledger = replica()
+    ledger.ingest_records(records(0, 5))
+    ledger.checkpoint()
+    [key] = storage.sizes(monitor.reference.id)
+    state = json.loads(storage.read(key))
+    array = base64.b64decode(state["state"]["open"]["tally_sum"]).replace(b"}", b"(", 1)
+    state["state"]["open"]["tally_sum"] = base64.b64encode(array).decode()
+    storage.write(key, json.dumps(state).encode())
+    assert saved_frames(storage, monitor) == []
