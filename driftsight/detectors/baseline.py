@@ -56,12 +56,13 @@ class Baseline(Fitted):
     def widths(self) -> list[int]:
         return [whitener.input_width for whitener in self.whiteners]
 
+    def batch(self, features: Floats) -> Batch:
+        taps = _split(features, self.widths)
+        return _batch(taps, [whiten(tap) for whiten, tap in zip(self.whiteners, taps, strict=True)], self.ood)
+
     def assess(self, features: Floats) -> tuple[Floats, Floats]:
         """Each frame's OOD score, and its tally for the window."""
-        taps = _split(features, self.widths)
-        batch = _batch(
-            taps, [whiten(tap) for whiten, tap in zip(self.whiteners, taps, strict=True)], self.ood
-        )
+        batch = self.batch(features)
         return batch.tap_scores.max(axis=1), self.drift.tallies(batch)
 
     def judge(self, tally_sum: Floats, count: int) -> Verdict:

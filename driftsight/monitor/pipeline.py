@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from driftsight.detectors.drift import Batch
 from driftsight.errors import BadFrameError, DriftsightError
 from driftsight.features.embeddings import read_embeddings
 from driftsight.features.encoder import Encoder
@@ -88,6 +89,15 @@ class Monitor:
         usable = {index: row for index, row in enumerate(results) if isinstance(row, np.ndarray)}
         assessed = iter(self._assess_rows([frames[index] for index in usable], list(usable.values())))
         return [result if isinstance(result, Rejection) else next(assessed) for result in results]
+
+    def batches(
+        self, source: SourceLike, progress: Progress | None = None
+    ) -> Iterator[tuple[list[Frame], Batch]]:
+        """The usable frames as the detectors see them, against the pooled baseline."""
+        for frames, rows in usable_batches(
+            self._extractor, self._open(source).frames, progress or Progress()
+        ):
+            yield frames, self._baseline.batch(np.array(rows))
 
     def _assess_all(self, frames: Sequence[Frame], progress: Progress | None) -> Iterator[Assessment]:
         for usable, rows in usable_batches(self._extractor, frames, progress or Progress()):
