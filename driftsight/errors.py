@@ -3,6 +3,7 @@
 from typing import Literal
 
 RejectionReason = Literal["empty", "corrupt", "oversized", "unreadable", "bad_stream", "too_many_streams"]
+Fault = Literal["frozen", "black", "blurred"]
 
 
 class DriftsightError(Exception):

@@ -11,6 +11,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    PlainSerializer,
     PositiveFloat,
     PositiveInt,
     ValidationError,
@@ -38,15 +39,34 @@ def _width_and_height(value: object) -> object:
     return parts * 2 if isinstance(parts, list) and len(parts) == 1 else parts
 
 
-def _frames_or_duration(value: object) -> int | timedelta:
-    text = f"{value.total_seconds()}s" if isinstance(value, timedelta) else str(value).strip().lower()
-    if text.isdecimal() and 2 <= int(text) <= 100_000:
-        return int(text)
-    if match := re.fullmatch(r"(\d+\.?\d*) ?(s|sec|m|min|h|d)", text):
-        seconds = float(match[1]) * SECONDS_IN[match[2][0]]
-        if 1 <= seconds <= 31 * SECONDS_IN["d"]:
-            return timedelta(seconds=seconds)
-    raise ValueError("give 2 to 100000 frames, or a duration from 1s to 31d, such as 30s, 5m or 2h")
+def _count_or_duration(unit: str, counts: range, longest_days: int) -> BeforeValidator:
+    def parse(value: object) -> int | timedelta | None:
+        if value is None:
+            return None
+        text = f"{value.total_seconds()}s" if isinstance(value, timedelta) else str(value).strip().lower()
+        if text.isdecimal() and len(text) < 10 and int(text) in counts:
+            return int(text)
+        if match := re.fullmatch(r"(\d+\.?\d*) ?(s|sec|seconds?|m|min|minutes?|h|hours?|d|days?)", text):
+            seconds = float(match[1]) * SECONDS_IN[match[2][0]]
+            if 1 <= seconds <= longest_days * SECONDS_IN["d"]:
+                return timedelta(seconds=seconds)
+        count = f"{counts[0]} to {counts[-1]} {unit}, or " if counts else ""
+        raise ValueError(f"give {count}a duration from 1s to {longest_days}d, such as 30s, 5m or 2h")
+
+    return BeforeValidator(parse)
+
+
+def _spell_span(span: int | timedelta) -> int | str:
+    return span if isinstance(span, int) else f"{span.total_seconds()}s"
+
+
+def _frame_rate(value: object) -> float | str:
+    text = str(value).strip().lower()
+    if text in ("auto", "none"):
+        return text
+    if re.fullmatch(r"\d*\.?\d+", text) and 0 < float(text) <= 1000:
+        return float(text)
+    raise ValueError("give auto, none, or up to 1000 frames a second, such as 2 or 0.1")
 
 
 def _key_values(value: object) -> object:
@@ -95,8 +115,13 @@ class EncoderOptions(RuntimeOptions):
 
 
 class DetectorOptions(Options):
-    window: Annotated[int | timedelta, BeforeValidator(_frames_or_duration)] = Field(
-        200, description="Frames per window, or a duration such as 5m."
+    window: Annotated[
+        int | timedelta,
+        _count_or_duration("frames", range(2, 100_001), 31),
+        PlainSerializer(_spell_span, when_used="json"),
+    ] = Field(200, description="Frames per window, or a duration such as 5m.")
+    max_fps: Annotated[float | Literal["auto", "none"], BeforeValidator(_frame_rate)] = Field(
+        "auto", description="Most frames per second and stream, or none. auto sets one for dense video."
     )
     false_alarm_rate: Rate = Field(0.01, description="Share of healthy windows that may show drift.")
     ood_rate: Rate = Field(0.01, description="Share of healthy frames that may be flagged.")
@@ -108,6 +133,8 @@ class DetectorOptions(Options):
     )
     threshold: float = Field(0.1, gt=0, lt=1, description="The fixed threshold of the thesis detector.")
 
+
+class FitOptions(DetectorOptions, EncoderOptions):
     @model_validator(mode="after")
     def _threshold_needs_thesis(self) -> Self:
         if "threshold" in self.model_fields_set and self.detector != "thesis":
@@ -117,11 +144,30 @@ class DetectorOptions(Options):
         return self
 
 
-class FitOptions(DetectorOptions, EncoderOptions):
+class WatchOptions(Options):
+    false_alarm_every: Annotated[timedelta, _count_or_duration("", range(0), 36_500)] = Field(
+        timedelta(days=30), description="The whole fleet's budget: one false alarm in so long."
+    )
+    fleet_size: PositiveInt | None = Field(
+        None, description="Streams that share the budget, over all replicas. Default: those seen."
+    )
+    least_change: float = Field(
+        1, ge=0.5, le=100, description="Change that never pages, in deviations of healthy windows."
+    )
+    least_duration: Annotated[int | timedelta | None, _count_or_duration("windows", range(1, 10_001), 31)] = (
+        Field(None, description="Windows, or time, that a change must last to page. Default: 3 windows.")
+    )
+    learn_baselines: bool = Field(False, description="Learn each unknown stream's baseline from its traffic.")
+    learn_for: Annotated[int | timedelta | None, _count_or_duration("frames", range(20, 10**8 + 1), 366)] = (
+        Field(None, description="Frames, or time, to learn a baseline from. Default: ten windows.")
+    )
+
+
+class MonitorOptions(WatchOptions, RuntimeOptions):
     pass
 
 
-class ServeOptions(RuntimeOptions):
+class ServeOptions(MonitorOptions):
     host: str = Field("127.0.0.1", description="Address to listen on.")
     port: int = Field(8000, ge=0, le=65535, description="Port to listen on; 0 takes a free one.")
     model: str | None = Field(
@@ -139,6 +185,9 @@ class ServeOptions(RuntimeOptions):
     state: str = Field("driftsight-state", description="Folder or object-store URL for the streams' state.")
     checkpoint_seconds: float = Field(2.0, gt=0, le=120, description="Time between saves and commits.")
     max_streams: PositiveInt = Field(2000, description="Frames of further streams are rejected.")
+    silent_after: Annotated[timedelta | None, _count_or_duration("", range(0), 7)] = Field(
+        None, description="The pause after which a stream is silent. Default: learned for each."
+    )
 
 
 class Settings(BaseSettings, FitOptions, ServeOptions):

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from driftsight.cli.baseline import baseline
 from driftsight.cli.demo import demo
 from driftsight.cli.fit import fit
 from driftsight.cli.scan import scan
@@ -18,6 +19,7 @@ from driftsight.errors import DriftsightError
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (demo, fit, score, scan, serve):
     app.command()(command)
+app.add_typer(baseline, name="baseline")
 
 
 def _show_version(asked: bool) -> None:

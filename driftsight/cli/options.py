@@ -3,6 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable, Iterable
+from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args, get_origin
 
@@ -61,7 +62,11 @@ def _flag(name: str, panel: str) -> Any:
         flag,
         help=field.description + (f" One of: {', '.join(choices)}." if choices else ""),  # type: ignore[operator]
         metavar=name.rpartition("_")[2].upper(),
-        show_default=str(field.default) if field.default else False,
+        show_default=_spelt(field.default) if field.default else False,
         rich_help_panel=panel,
     )
     return Annotated[str | None, option]
+
+
+def _spelt(default: object) -> str:
+    return f"{default.days}d" if isinstance(default, timedelta) else str(default)

@@ -18,10 +18,10 @@ def score(settings: Settings, source: SourceArgument, json: JsonFlag = False) ->
                 print(to_json(frame))
             return
         scores = list(monitor.score(source, progress))
-    _show(scores, monitor.reference.contents.baseline.ood.threshold)
+    _show(scores)
 
 
-def _show(scores: list[FrameScore], threshold: float) -> None:
+def _show(scores: list[FrameScore]) -> None:
     rows = table("Most unusual frames", "Score", "OOD", right=("Score",))
     for frame in sorted(scores, key=lambda frame: -frame.score)[:ROWS_SHOWN]:
         rows.add_row(
@@ -30,6 +30,6 @@ def _show(scores: list[FrameScore], threshold: float) -> None:
     flagged = sum(frame.ood for frame in scores)
     results.print(rows)
     results.print(
-        f"\n{flagged:,} of {len(scores):,} frames ({flagged / len(scores):.1%}) score above {threshold:.2f}."
+        f"\n{flagged:,} of {len(scores):,} frames ({flagged / len(scores):.1%}) are out of distribution."
         + " --json lists every frame." * (len(scores) > ROWS_SHOWN)
     )

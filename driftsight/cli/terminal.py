@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
@@ -35,12 +35,21 @@ def table(*headers: str, right: tuple[str, ...] = ()) -> Table:
     return made
 
 
-def verdict(drift: bool | None, alarm: bool) -> Text:
+def facts_table(facts: Iterable[tuple[str, str]]) -> Table:
+    made = Table.grid(padding=(0, 2))
+    made.add_column(style="bold", overflow="fold")
+    made.add_column(overflow="fold")
+    for name, value in facts:
+        made.add_row(plain(name), plain(value))
+    return made
+
+
+def verdict(drift: bool | None, alarm: bool, stale: bool = False) -> Text:
     if drift is None:
         return Text("too short", "dim")
     if alarm:
-        return Text("ALARM" if drift else "ALARM, easing", "bold red")
-    return Text("drift", "yellow") if drift else Text("ok", "green")
+        return Text("ALARM", "bold red")
+    return Text("drift, slow" if stale else "drift", "yellow") if drift else Text("ok", "green")
 
 
 class TerminalProgress(Progress):
@@ -71,6 +80,9 @@ class TerminalProgress(Progress):
         messages.print(
             plain(f"Skipped {rejection.id} ({rejection.reason}): {rejection.message}"), style="yellow"
         )
+
+    def silent(self, stream: str, since: str) -> None:
+        messages.print(plain(f"{stream} is silent: its last frame was at {since}."), style="yellow")
 
     def stop(self) -> None:
         self._bars.stop()

@@ -2,6 +2,7 @@
 
 import base64
 import io
+from itertools import accumulate, pairwise
 from typing import Annotated, Any
 
 import numpy as np
@@ -15,6 +16,10 @@ Integers = NDArray[np.integer[Any]]
 def as_floats(numbers: np.ndarray) -> Floats:
     """Integers would overflow in differences, and BLAS knows two kinds of float only."""
     return numbers if numbers.dtype == np.float32 else numbers.astype(np.float64, copy=False)
+
+
+def split_taps(features: Floats, widths: list[int]) -> list[Floats]:
+    return [as_floats(features[:, start:end]) for start, end in pairwise(accumulate(widths, initial=0))]
 
 
 def _to_text(array: Floats) -> str:

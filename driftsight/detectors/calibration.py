@@ -23,3 +23,15 @@ def joint_limits(healthy: Floats, rate: float, independent_windows: float) -> Fl
     level = max(seen, bound * np.sqrt(1 + 1 / independent_windows))
     limits: Floats = ((centre + level * spread) ** 3).clip(LEAST_LIMIT)
     return limits
+
+
+def healthy_scale(healthy: Floats, independent_windows: float) -> tuple[Floats, Floats]:
+    """The centre and deviation of each column's cube roots, to carry the limits to far lower rates.
+
+    The deviation is that of a normal with the same 1% limit, so it allows for heavy tails and few rows.
+    """
+    from scipy.special import ndtri
+
+    centre = np.cbrt(healthy).mean(axis=0)
+    limits = joint_limits(healthy, 0.01, independent_windows)
+    return centre, (np.cbrt(limits) - centre).clip(1e-6) / ndtri(1 - 0.01 / healthy.shape[1])

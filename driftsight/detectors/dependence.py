@@ -8,6 +8,8 @@ SAMPLED_PAIRS = 2000
 # A smaller group's mean would swallow the very likeness that we look for.
 SMALLEST_CLASS = 10
 LEAST_CORRELATION = 0.02
+# Less than this, as the seasons leave at any lag, takes little from what the frames are worth.
+LASTING_CORRELATION = 0.05
 
 
 def reach(features: Floats, order: Integers, classes: Integers) -> int:
@@ -20,9 +22,11 @@ def reach(features: Floats, order: Integers, classes: Integers) -> int:
     class_means = _class_means(features, order, classes, rng)
     lag = 1
     while lag < len(order) // 2:
-        starts = rng.permutation(len(order) - lag)[:SAMPLED_PAIRS]
-        left, right = (features[rows] - class_means[classes[rows]] for rows in order[[starts, starts + lag]])
-        if not _alike(left, right):
+        # Lags up to the next power of two, since at any one of them a daily cycle may hide the weather.
+        starts = rng.permutation(len(order) - 2 * lag + 1)[:SAMPLED_PAIRS]
+        pairs = order[[starts, starts + rng.integers(lag, 2 * lag, len(starts))]]
+        left, right = (features[rows] - class_means[classes[rows]] for rows in pairs)
+        if not _alike(left, right, LEAST_CORRELATION if lag == 1 else LASTING_CORRELATION):
             break
         lag *= 2
     return lag
@@ -49,10 +53,10 @@ def _class_means(features: Floats, usable: Integers, classes: Integers, rng: np.
     return means
 
 
-def _alike(left: Floats, right: Floats) -> bool:
+def _alike(left: Floats, right: Floats, least: float) -> bool:
     variance = np.square(left).mean(axis=0) + np.square(right).mean(axis=0)
     varying = variance > 1e-12 * variance.max()
     if not varying.any():
         return False
     products = (2 * left[:, varying] * right[:, varying] / variance[varying]).mean(axis=1)
-    return bool(products.mean() > max(LEAST_CORRELATION, 4 * products.std() / np.sqrt(len(products))))
+    return bool(products.mean() > max(least, 4 * products.std() / np.sqrt(len(products))))

@@ -12,6 +12,8 @@ FOLDS = 5
 WINDOWS_PER_FOLD = 1000
 # More frames than this add time and memory, and next to no power.
 ENOUGH_FRAMES = 10_000
+# Where frames stay alike for many windows, short runs from many moments tell more than a few whole windows.
+BURST = 25
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,8 @@ class Folds:
     run: Integers | None
     # How many independent frames the rows are worth.
     worth: float
+    # How many frames apart they are still alike; 0 if they are independent.
+    reach: int = 0
 
     @classmethod
     def shuffled(cls, features: Floats, rows: Integers, window: int) -> Self:
@@ -34,8 +38,13 @@ class Folds:
         return cls(rows, fold, None, len(rows) ** 2 / np.square(sizes).sum())
 
     @classmethod
-    def consecutive(cls, features: Floats, recordings: list[Integers], window: int, reach: int) -> Self:
-        """Each recording is cut into stretches for several folds, so that no fold's axes miss a camera."""
+    def consecutive(
+        cls, features: Floats, recordings: list[Integers], window: int, reach: int, stride: int
+    ) -> Self:
+        """Each recording is cut into stretches for several folds, so that no fold's axes miss a camera.
+
+        With a `stride`, the rows are every so-manyth burst of a recording, so no window may span two.
+        """
         borders = np.cumsum([len(rows) for rows in recordings])[:-1]
         repeats = np.split(is_repeat(features, np.concatenate(recordings)), borders)
         recordings = [rows[~repeat] for rows, repeat in zip(recordings, repeats, strict=True)]
@@ -44,14 +53,18 @@ class Folds:
             ((index + part) % FOLDS, run)
             for index, rows in enumerate(recordings)
             for part, stretch in enumerate(np.array_split(rows, np.clip(len(rows) // window, 2, FOLDS)))
-            for run in _thin(stretch, share, window)
+            for part_kept in _thin(stretch, share, min(window, BURST) if reach > 8 * window else window)
+            for run in np.split(
+                part_kept, np.flatnonzero(part_kept[1:] % BURST == 0) + 1 if stride > 1 else []
+            )
         ]
         lengths = [len(run) for _, run in runs]
         return cls(
             rows=np.concatenate([run for _, run in runs]),
             fold=np.repeat([fold for fold, _ in runs], lengths),
             run=np.repeat(np.arange(len(runs)), lengths),
-            worth=sum(lengths) / reach,
+            worth=sum(lengths) / min(1, share) / reach,
+            reach=reach * (stride if reach > BURST else 1) if reach > 1 else 0,
         )
 
     @property
@@ -65,7 +78,8 @@ class Folds:
 
     def windows_worth(self, size: int) -> float:
         """How many windows of `size` the rows hold that are unrelated to each other."""
-        return min(self.worth, len(self.rows) / size)
+        runs = 0 if self.run is None else self.run[-1] + 1
+        return float(min(self.worth, max(runs, len(self.rows) / size)))
 
     def independent_windows(self, size: int) -> float:
         """The sample size behind the drawn windows. Each fold counts at least once."""
@@ -80,12 +94,12 @@ class Folds:
         return _consecutive_windows(self.run[held_out], size, min(size, self.typical_run or size) / 2, rng)
 
 
-def _thin(rows: Integers, share: float, window: int) -> list[Integers]:
-    """Keep about `share` of a stretch, as evenly spread runs that each hold a window."""
-    if share >= 1 or len(rows) <= window:
+def _thin(rows: Integers, share: float, length: int) -> list[Integers]:
+    """Keep about `share` of a stretch, as evenly spread runs of `length`."""
+    if share >= 1 or len(rows) <= length:
         return [rows]
-    count = max(1, int(share * len(rows) / window))
-    return [rows[start : start + window] for start in np.linspace(0, len(rows) - window, count, dtype=int)]
+    count = max(1, int(share * len(rows) / length))
+    return [rows[start : start + length] for start in np.linspace(0, len(rows) - length, count, dtype=int)]
 
 
 def _random_windows(available: int, size: int, reference_size: float, rng: np.random.Generator) -> Floats:

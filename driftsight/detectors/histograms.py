@@ -1,11 +1,11 @@
 """The drift detector of Garcea's thesis (2023, section 4.2): last tap, histograms, a fixed threshold."""
 
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 
 from driftsight.detectors.arrays import Fitted, Floats, StoredFloats
-from driftsight.detectors.drift import Batch, Verdict
+from driftsight.detectors.drift import Batch
 from driftsight.detectors.hellinger import between_histograms
 
 BINS = 10
@@ -14,7 +14,6 @@ BINS = 10
 class HistogramDetector(Fitted):
     """The mean, over features, of the Hellinger distance between window and reference histograms."""
 
-    kind: Literal["thesis"] = "thesis"
     low: StoredFloats
     high: StoredFloats
     expected: StoredFloats
@@ -30,12 +29,8 @@ class HistogramDetector(Fitted):
         membership = _bin_membership(batch.features[-1], self.low, self.high)
         return membership.reshape(len(membership), -1).astype(np.float64)
 
-    def judge(self, mean_tally: Floats, count: int, widths: list[int]) -> Verdict:
-        distances = between_histograms(mean_tally.reshape(self.expected.shape), self.expected)
-        return Verdict(float(distances.mean()), self.threshold, tap=len(widths) - 1)
-
-    def threshold_at(self, count: int) -> float:
-        return self.threshold
+    def distance(self, mean_tally: Floats) -> float:
+        return float(between_histograms(mean_tally.reshape(self.expected.shape), self.expected).mean())
 
 
 def _bin_membership(features: Floats, low: Floats, high: Floats) -> np.ndarray:

@@ -1,15 +1,17 @@
 """The default drift detector: the Hellinger distance between normals fitted to window and reference.
 
 Each tap has two views. *Position* is the mean of the whitened features, and *spread* the mean of their
-log radius. Each view's squared shift is scaled so that all limits coincide, and the largest is reported.
+log radius. A *shift* is a window's mean tally: the positions, and then the spreads. Each view's squared shift
+is scaled so that all limits coincide, and the largest is reported.
 """
 
-from typing import Literal, Self
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from driftsight.detectors.arrays import Fitted, Floats, StoredFloats
-from driftsight.detectors.calibration import joint_limits
+from driftsight.detectors.arrays import Fitted, Floats, Integers, StoredFloats
+from driftsight.detectors.calibration import healthy_scale, joint_limits
 from driftsight.detectors.drift import Batch, Verdict
 from driftsight.detectors.folds import Folds
 from driftsight.detectors.hellinger import between_normals
@@ -24,13 +26,17 @@ SPREAD_MARGIN = 1.5
 
 
 class ShiftDetector(Fitted):
-    kind: Literal["shift"] = "shift"
+    view_widths: tuple[int, ...]
+    frames: int
+    # How many frames apart healthy frames are still alike; 0 for independent ones.
+    reach: int
     typical_radius: StoredFloats
     largest_radius: StoredFloats
     # Frames that the axes were fitted on lie closer in than new ones; replaying them is no drift.
     closest_healthy: StoredFloats
     sizes: tuple[int, ...]
-    limits: StoredFloats
+    # Squared shifts, by size and view: the limit, the healthy centre, and the cube of the healthy deviation.
+    calibration: StoredFloats
 
     @classmethod
     def fit(
@@ -39,7 +45,8 @@ class ShiftDetector(Fitted):
         """`sizes` are the window sizes to calibrate, rising to the full one."""
         rng = np.random.default_rng(0)
         radii = np.vstack([batch.radii for batch in held_out])
-        widths = [points.shape[1] for points in fitted_on.whitened]
+        taps = len(fitted_on.whitened)
+        widths = (*(points.shape[1] for points in fitted_on.whitened), *[1] * taps)
         typical = np.sqrt(np.square(radii).mean(axis=0)).clip(1)
 
         def healthy_shifts(size: int, cap: Floats) -> Floats:
@@ -47,46 +54,99 @@ class ShiftDetector(Fitted):
                 folds.window_weights(mask, size, rng) @ _tallies(batch, typical, cap).astype(np.float32)
                 for mask, batch in zip(folds.held_out(), held_out, strict=True)
             ]
-            return _squared_shifts(np.vstack(means), widths)
+            return np.add.reduceat(np.square(np.vstack(means), dtype=np.float64), _starts(widths), axis=1)
 
         cap = np.quantile(radii, CAP_QUANTILE, axis=0).clip(1)
-        wander = np.sqrt(healthy_shifts(sizes[-1], cap)[:, : len(widths)].mean(axis=0)) * typical
+        wander = np.sqrt(healthy_shifts(sizes[-1], cap)[:, :taps].mean(axis=0)) * typical
         cap = np.maximum(cap, HARMLESS_PULL * sizes[-1] * wander)
 
-        limits = []
+        calibration, margins = [], np.repeat([1, SPREAD_MARGIN], taps)
         for size in sizes:
-            joint = joint_limits(healthy_shifts(size, cap), rate, folds.independent_windows(size))
-            limits.append(joint * np.repeat([1, SPREAD_MARGIN], len(widths)))
+            healthy, worth = healthy_shifts(size, cap) * margins, folds.independent_windows(size)
+            centre, deviation = healthy_scale(healthy, worth)
+            calibration.append([joint_limits(healthy, rate, worth), (centre**3).clip(1e-30), deviation**3])
         return cls(
+            view_widths=widths,
+            frames=len(folds.rows),
+            reach=folds.reach,
             typical_radius=typical,
             largest_radius=cap,
             closest_healthy=fitted_on.tap_scores.mean(axis=0).clip(max=0),
             sizes=sizes,
-            limits=np.array(limits),
+            calibration=np.array(calibration),
         )
+
+    @property
+    def taps(self) -> int:
+        return len(self.view_widths) // 2
 
     def tallies(self, batch: Batch) -> Floats:
         return _tallies(batch, self.typical_radius, self.largest_radius)
 
-    def judge(self, mean_tally: Floats, count: int, widths: list[int]) -> Verdict:
-        taps = len(widths)
-        position, spread = mean_tally[:-taps], mean_tally[-taps:]
-        shift = np.concatenate([position, spread - spread.clip(self.closest_healthy, 0)])
-        limits = self._limits_at(count)
-        excess = _squared_shifts(shift[None], [width + 1 for width in widths])[0] / limits
+    def judge(self, shift: Floats, count: int) -> Verdict:
+        limits = self._calibration_at(count)[0]
+        excess = self.squares_from_baseline(shift) / limits
         return Verdict(
             distance=between_normals(_common_limit(limits) * excess.max()),
             threshold=self.threshold_at(count),
-            tap=int(excess.argmax()) % taps,
+            tap=int(excess.argmax()) % self.taps,
         )
 
-    def threshold_at(self, count: int) -> float:
-        return between_normals(_common_limit(self._limits_at(count)))
+    def distance_of(self, shift: Floats) -> float:
+        """On the scale of a full window's distance."""
+        return self.judge(shift, self.sizes[-1]).distance
 
-    def _limits_at(self, count: int) -> Floats:
-        logs = [np.interp(np.log(count), np.log(self.sizes), view) for view in np.log(self.limits).T]
-        limits: Floats = np.exp(logs) * max(1, self.sizes[0] / count)
-        return limits
+    def threshold_at(self, count: int) -> float:
+        return between_normals(_common_limit(self._calibration_at(count)[0]))
+
+    def deviations(self, squares: Floats, count: int) -> Floats:
+        """Squared shifts in healthy deviations. They are near standard normal while nothing drifts."""
+        _, centre, deviation = np.cbrt(self._calibration_at(count))
+        return np.asarray((np.cbrt(squares) - centre) / deviation)
+
+    def squares_at(self, deviations: Floats, count: int) -> Floats:
+        _, centre, deviation = np.cbrt(self._calibration_at(count))
+        return np.asarray((centre + deviations * deviation) ** 3)
+
+    def axis_variance(self, count: int) -> Floats:
+        """A healthy window's variance along a direction in which such windows stray."""
+        _, centre, deviation = np.cbrt(self._calibration_at(count))
+        # The cube root of a chi-square with n degrees of freedom has a relative variance of 2 / 9n.
+        return np.asarray(4.5 * centre * deviation**2)
+
+    def squares(self, shift: Floats) -> Floats:
+        return self.by_view(np.square(shift, dtype=np.float64))
+
+    def squares_from_baseline(self, shift: Floats) -> Floats:
+        position, spread = shift[: -self.taps], shift[-self.taps :]
+        return self.squares(np.concatenate([position, spread - spread.clip(self.closest_healthy, 0)]))
+
+    def by_view(self, numbers: Floats) -> Floats:
+        """Sums numbers that are laid out like a shift."""
+        return np.add.reduceat(numbers, self._view_starts)
+
+    def spread_out(self, by_view: np.ndarray) -> np.ndarray:
+        """Lays one number per view out like a shift."""
+        return np.repeat(by_view, self.view_widths)
+
+    def position_of(self, tap: int) -> slice:
+        return slice(self._view_starts[tap], self._view_starts[tap + 1])
+
+    @cached_property
+    def _view_starts(self) -> Integers:
+        return _starts(self.view_widths)
+
+    def _calibration_at(self, count: int) -> Floats:
+        if count >= self.sizes[-1] or count <= self.sizes[0]:
+            nearest = self.calibration[-1 if count >= self.sizes[-1] else 0]
+            return np.asarray(nearest * max(1, self.sizes[0] / count))
+        above = int(np.searchsorted(self.sizes, count))
+        way = np.log(count / self.sizes[above - 1]) / np.log(self.sizes[above] / self.sizes[above - 1])
+        return np.asarray(self.calibration[above - 1] ** (1 - way) * self.calibration[above] ** way)
+
+
+def _starts(widths: tuple[int, ...]) -> Integers:
+    return np.cumsum([0, *widths[:-1]])
 
 
 def _common_limit(limits: Floats) -> float:
@@ -98,9 +158,3 @@ def _tallies(batch: Batch, typical_radius: Floats, largest_radius: Floats) -> Fl
     scales = largest_radius / np.maximum(batch.radii, largest_radius) / typical_radius
     positions = [points * scales[:, tap, None] for tap, points in enumerate(batch.whitened)]
     return np.concatenate([*positions, batch.tap_scores], axis=1)
-
-
-def _squared_shifts(mean_tallies: Floats, widths: list[int]) -> Floats:
-    """One column per view: the positions, then the spreads."""
-    starts = np.cumsum([0, *widths, *[1] * (len(widths) - 1)])
-    return np.add.reduceat(np.square(mean_tallies, dtype=np.float64), starts, axis=1)

@@ -21,12 +21,18 @@ class Whitener(Fitted):
     ridge: float
     mean: StoredFloats
     axes: StoredFloats
+    # Set if only the largest axes are kept: the scale of all the others.
+    remainder: float | None = None
 
     @classmethod
     def fit(
-        cls, features: Floats, for_axes: slice | np.ndarray = slice(None), ridge: float | None = None
+        cls,
+        features: Floats,
+        for_axes: slice | np.ndarray = slice(None),
+        ridge: float | None = None,
+        rank: int | None = None,
     ) -> Self:
-        """Take the mean from all rows, and the axes from the rows `for_axes`."""
+        """Take the mean from all rows, and the axes from the rows `for_axes`. Keep `rank` of them."""
         typical_length = float(_lengths(features).mean()) or 1.0
         points = _direction_and_length(features, typical_length)
         mean = points.mean(axis=0)
@@ -38,8 +44,14 @@ class Whitener(Fitted):
             # The smallest sample variances are too small, the more so the fewer frames there are per axis.
             seen = variances[variances > LEAST_VARIANCE]
             ridge = RIDGE * width / count * float(np.median(seen)) if seen.size else 0.0
-        axes /= np.sqrt(variances.clip(0) + ridge + LEAST_VARIANCE)
-        return cls(typical_length=typical_length, ridge=ridge, mean=mean, axes=axes.astype(np.float32))
+        variances = variances.clip(0) + ridge + LEAST_VARIANCE
+        if rank is None or rank >= width:
+            scaled, remainder = axes / np.sqrt(variances), None
+        else:
+            remainder = float(variances[:-rank].mean() ** -0.5)
+            scaled = axes[:, -rank:] * np.sqrt((remainder - variances[-rank:] ** -0.5).clip(0))
+        axes = scaled.astype(np.float32)
+        return cls(typical_length=typical_length, ridge=ridge, mean=mean, axes=axes, remainder=remainder)
 
     @property
     def input_width(self) -> int:
@@ -53,7 +65,10 @@ class Whitener(Fitted):
     def __call__(self, features: Floats) -> Floats:
         points = _direction_and_length(features, self.typical_length)
         points -= self.mean
-        return np.asarray(points @ self._double_axes)
+        if self.remainder is None:
+            return np.asarray(points @ self._double_axes)
+        axes = self.axes.astype(np.float64)  # Not kept: a fleet has many of these.
+        return np.asarray(self.remainder * points - points @ axes @ axes.T)
 
 
 def radii_of(whitened: list[Floats]) -> Floats:

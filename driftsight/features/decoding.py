@@ -43,16 +43,22 @@ _one_large_picture = threading.Lock()
 
 def decode(content: Content, size: tuple[int, int], full_scale: bool = False) -> Pixels:
     """Upright sRGB pixels, height x width x 3. The picture is stretched to `size`, never cropped."""
+    return decode_and_count(content, size, full_scale)[0]
+
+
+def decode_and_count(content: Content, size: tuple[int, int], full_scale: bool) -> tuple[Pixels, int]:
+    """As `decode`, with the number of pixels that the picture had."""
     try:
         image = _open(content)
-        if image.width * image.height > LARGEST_PIXEL_COUNT or max(image.size) > LONGEST_SIDE:
+        if (count := image.width * image.height) > LARGEST_PIXEL_COUNT or max(image.size) > LONGEST_SIDE:
             raise BadFrameError("oversized", TOO_MANY_PIXELS)
         # The box leaves out the padding that a scaled JPEG has in its last row and column.
         _, box = (None if full_scale else image.draft(None, _stored_size(image, size))) or (None, None)
         with _one_large_picture if image.width * image.height > LARGE_PIXEL_COUNT else nullcontext():
             image.load()
             small = _shrink(image, _stored_size(image, size), box)
-        return np.asarray(_upright(_to_srgb(small, image.info.get("icc_profile")), _orientation(image)))
+        shown = _upright(_to_srgb(small, image.info.get("icc_profile")), _orientation(image))
+        return np.asarray(shown), count
     except BadFrameError:
         raise
     except Image.DecompressionBombError:

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +32,16 @@ def check_embeddings(array: np.ndarray, name: str) -> np.ndarray:
             f"Embeddings are one row of up to {LARGEST_WIDTH} numbers per frame."
         )
     return array
+
+
+def embedding_width(content: Content) -> int | None:
+    """None unless it is one row of numbers, or a .npy file that holds one."""
+    if isinstance(content, Path) and content.suffix.lower() == ".npy":
+        with suppress(BadFrameError):
+            content = _parse_npy(read_bytes(content))
+    if isinstance(content, np.ndarray) and content.squeeze().ndim <= 1 and content.size <= LARGEST_WIDTH:
+        return content.size if content.ndim == 1 or content.dtype != np.uint8 else None
+    return None
 
 
 def read_embeddings(contents: Sequence[Content], width: int) -> list[np.ndarray | BadFrameError]:

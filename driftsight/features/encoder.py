@@ -1,4 +1,4 @@
-"""Runs a prepared graph: pictures in, one row of pooled taps each out."""
+"""Runs a prepared graph: pictures in, one row each out, of pooled taps and then properties."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from driftsight.errors import BadFrameError
 from driftsight.features.cpus import available_cpus
-from driftsight.features.decoding import Pixels, decode
+from driftsight.features.decoding import Pixels, decode_and_count
 from driftsight.features.frames import Content
+from driftsight.features.properties import measure
 from driftsight.features.runtime import CPU, find_provider, open_session
 from driftsight.settings import RuntimeOptions
 
@@ -48,14 +49,16 @@ class Encoder:
 
     def _encode_chunk(self, contents: Sequence[Content]) -> list[np.ndarray | BadFrameError]:
         results: list[np.ndarray | BadFrameError] = []
-        for content in contents:
+        pictures = {}
+        for index, content in enumerate(contents):
             try:
-                results.append(decode(content, self.size, self._full_decoding))
+                pictures[index], pixel_count = decode_and_count(content, self.size, self._full_decoding)
+                results.append(measure(pictures[index], pixel_count))
             except BadFrameError as error:
                 results.append(error)
-        pictures = {index: result for index, result in enumerate(results) if isinstance(result, np.ndarray)}
         if pictures:
-            for index, row in zip(pictures, np.hstack(self.taps(list(pictures.values()))), strict=True):
+            for index, taps in zip(pictures, np.hstack(self.taps(list(pictures.values()))), strict=True):
+                row = np.append(taps, np.asarray(results[index]))
                 finite = np.isfinite(row).all()
                 results[index] = row if finite else BadFrameError("corrupt", "the model gives NaN for it")
         return results

@@ -3,13 +3,14 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from driftsight.errors import DriftsightError
 from driftsight.features.decoding import SUFFIXES
-from driftsight.features.embeddings import check_embeddings, open_embeddings
+from driftsight.features.embeddings import check_embeddings, embedding_width, open_embeddings
 from driftsight.features.frames import Content, Frame
 from driftsight.features.manifest import read_manifest
 from driftsight.features.times import LAST_SECOND
@@ -18,13 +19,23 @@ SourceLike = str | os.PathLike[str] | np.ndarray | Iterable[Content | str | Fram
 
 # What macOS and Synology leave beside pictures, apart from hidden files.
 _HOUSEKEEPING = ("__MACOSX", "@eaDir")
+# The first few may be damaged.
+FRAMES_TRIED = 20
 
 
 @dataclass(frozen=True)
 class Source:
     name: str
     frames: list[Frame]
+    # Set if the frames are the rows of one array.
     embeddings: np.ndarray | None = None
+
+    @cached_property
+    def width(self) -> int | None:
+        """Of the frames, if they are embeddings."""
+        return next(
+            filter(None, (embedding_width(frame.content) for frame in self.frames[:FRAMES_TRIED])), None
+        )
 
     def in_time_order(self) -> list[Frame]:
         """Sorted by time where every frame has one, and else as listed."""

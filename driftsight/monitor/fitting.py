@@ -5,14 +5,17 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from driftsight.detectors.baseline import Baseline
+from driftsight.detectors.footage import Suspect
 from driftsight.features.cpus import available_cpus
 from driftsight.features.sources import SourceLike
-from driftsight.monitor.healthy import Healthy, read_healthy
-from driftsight.monitor.ordering import plan_folds
+from driftsight.monitor.baselines import STREAM_RANK, fit_baseline
+from driftsight.monitor.healthy import Healthy
+from driftsight.monitor.reading import read_healthy
 from driftsight.monitor.reference import Contents, Reference
 from driftsight.monitor.results import Progress
+from driftsight.monitor.suspects import without_faults
 from driftsight.monitor.windowing import Windowing
-from driftsight.settings import FitOptions, validated
+from driftsight.settings import DetectorOptions, FitOptions, validated
 
 
 def fit(source: SourceLike, progress: Progress | None = None, **options: Any) -> Reference:
@@ -21,21 +24,30 @@ def fit(source: SourceLike, progress: Progress | None = None, **options: Any) ->
     return fit_reference(read_healthy(source, settings, progress), settings, progress)
 
 
-def fit_reference(healthy: Healthy, settings: FitOptions, progress: Progress) -> Reference:
-    windowing = Windowing.plan(settings.window, healthy.frames)
+def fit_reference(read: Healthy, settings: FitOptions, progress: Progress) -> Reference:
+    windowing = Windowing.plan(settings.window, read.frames, read.max_fps)
+    options = DetectorOptions(**settings.model_dump(include=set(DetectorOptions.model_fields)))
     progress.begin("Calibrating")
     with threadpool_limits(settings.threads or available_cpus(), "blas"):
-        folds, ordering = plan_folds(
-            healthy.features, healthy.rows, healthy.frames, windowing.frames, settings
-        )
-        baseline = Baseline.fit(healthy.features, healthy.widths, folds, windowing.calibrated_sizes, settings)
+        healthy, suspects = without_faults(read, windowing.frames)
+        baseline, _ = fit_baseline(healthy, suspects, options)
+        streams = _fit_streams(healthy, suspects, options, progress)
     contents = Contents(
-        frames=len(healthy.frames),
-        windowing=windowing,
-        false_alarm_rate=settings.false_alarm_rate,
-        ood_rate=settings.ood_rate,
-        ordering=ordering,
-        baseline=baseline,
-        encoder=healthy.encoder,
+        options=options, windowing=windowing, baseline=baseline, streams=streams, encoder=healthy.encoder
     )
     return Reference.create(contents, healthy.graph)
+
+
+def _fit_streams(
+    healthy: Healthy, suspects: list[Suspect], options: DetectorOptions, progress: Progress
+) -> dict[str, Baseline | None]:
+    streams = healthy.by_stream()
+    baselines: dict[str, Baseline | None] = dict.fromkeys(streams)
+    if len(streams) > 1:
+        progress.begin("Fitting each stream", len(streams))
+        for name, own in streams.items():
+            if len(own.frames) >= Windowing.plan(options.window, own.frames).fewest_to_fit:
+                own_suspects = [suspect for suspect in suspects if suspect.stream == name]
+                baselines[name], _ = fit_baseline(own, own_suspects, options, STREAM_RANK)
+            progress.advance(1)
+    return baselines

@@ -7,9 +7,9 @@ import numpy as np
 
 from driftsight.detectors.arrays import Floats, Integers
 from driftsight.detectors.dependence import reach, share_between
-from driftsight.detectors.folds import Folds
+from driftsight.detectors.folds import WINDOWS_PER_FOLD, Folds
+from driftsight.detectors.footage import Ordering
 from driftsight.features.frames import Frame
-from driftsight.monitor.reference import Ordering
 from driftsight.settings import DetectorOptions
 
 # Classes of photos explain about a fifth of the variance, and fixed cameras most of it.
@@ -17,7 +17,12 @@ LARGEST_CLASS_SHARE = 0.5
 
 
 def plan_folds(
-    features: Floats, rows: Integers, frames: list[Frame], window: int, options: DetectorOptions
+    features: Floats,
+    rows: Integers,
+    frames: list[Frame],
+    window: int,
+    options: DetectorOptions,
+    stride: int = 1,
 ) -> tuple[Folds, Ordering]:
     """`rows` says where each frame's features are."""
     by_recording: dict[tuple[str, Path | None], list[int]] = defaultdict(list)
@@ -30,15 +35,18 @@ def plan_folds(
     lag = 1 if options.order == "independent" else reach(features, np.concatenate(recordings), classes)
     cameras = frames[0].folder is not None and share_between(features, rows, classes) > LARGEST_CLASS_SHARE
     if options.order == "independent" or (options.order == "auto" and lag == 1 and not cameras):
-        ordering = Ordering(consecutive=False, groups=len(names))
-        return Folds.shuffled(features, rows, window), ordering
-    folds = Folds.consecutive(features, recordings, window, lag)
+        folds = Folds.shuffled(features, rows, window)
+    else:
+        folds = Folds.consecutive(features, recordings, window, lag, stride)
+    consecutive, worth = folds.run is not None, max(1, int(folds.windows_worth(window)))
     return folds, Ordering(
-        consecutive=True,
-        groups=len(recordings),
-        reach=lag,
+        consecutive=consecutive,
+        groups=len(recordings if consecutive else names),
+        reach=max(1, folds.reach),
         typical_run=folds.typical_run,
-        windows_worth=max(1, int(folds.windows_worth(window))),
+        windows_worth=worth,
+        # Independent pictures can be mixed into many more windows, but show nothing rarer than themselves.
+        vouched_rate=1 / (worth + 1 if consecutive else min(folds.worth, WINDOWS_PER_FOLD)),
     )
 
 

@@ -2,13 +2,13 @@
 
 import os
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from driftsight.detectors.drift import Batch
 from driftsight.errors import BadFrameError, DriftsightError
@@ -17,113 +17,138 @@ from driftsight.features.encoder import Encoder
 from driftsight.features.frames import DEFAULT_STREAM, Content, Frame
 from driftsight.features.sources import Source, SourceLike, open_source
 from driftsight.features.times import to_seconds
+from driftsight.monitor.assessment import Assessment, assess
 from driftsight.monitor.extraction import Extractor, extract, usable_batches
+from driftsight.monitor.fleet import Fleet
+from driftsight.monitor.inspection import BaselineReport, inspect
 from driftsight.monitor.probes import check_probes
 from driftsight.monitor.reference import Reference
-from driftsight.monitor.results import DECIMALS, FrameScore, Observation, Progress, Rejection, WindowResult
-from driftsight.monitor.streams import Assessment, StreamState
-from driftsight.settings import RuntimeOptions
+from driftsight.monitor.results import FrameScore, Observation, Progress, Rejection, WindowResult, iso_time
+from driftsight.monitor.streams import StreamState
+from driftsight.monitor.windowing import slot_of
+from driftsight.settings import MonitorOptions, validated
 
-# The BLAS thread limit belongs to the process, so one caller at a time sets and restores it.
-_blas_lock = threading.Lock()
+Streams = Mapping[str, StreamState]
 
 
 class Monitor:
-    """Scores frames and judges windows against a reference, or against the file that holds one."""
+    """Scores frames and judges windows against a reference, or against the file that holds one.
 
-    def __init__(
-        self,
-        reference: Reference | str | os.PathLike[str],
-        *,
-        threads: int | None = None,
-        provider: str = "cpu",
-    ) -> None:
+    The options are those of `driftsight scan`, with underscores.
+    """
+
+    def __init__(self, reference: Reference | str | os.PathLike[str], **options: Any) -> None:
+        self.options = validated(MonitorOptions, options)
         self.reference = reference if isinstance(reference, Reference) else Reference.load(reference)
-        self._baseline = self.reference.contents.baseline
-        self._extractor: Extractor = partial(read_embeddings, width=sum(self._baseline.widths))
+        self._max_fps = self.reference.contents.windowing.max_fps
+        self._extractor: Extractor = partial(read_embeddings, width=self.reference.contents.baseline.width)
         if details := self.reference.contents.encoder:
-            runtime = RuntimeOptions(threads=threads, provider=provider)
-            encoder = Encoder(self.reference.graph, details.full_decoding, runtime)
+            encoder = Encoder(self.reference.graph, details.full_decoding, self.options)
             check_probes(encoder, details.probes, self.reference)
             self._extractor = encoder.encode
-        self._blas = ThreadpoolController().select(user_api="blas")
         self._observed: dict[str, StreamState] = {}
+        self._observed_fleet = Fleet(self.reference, self.options, self._observed)
         self._observed_lock = threading.Lock()
 
     def score(self, source: SourceLike, progress: Progress | None = None) -> Iterator[FrameScore]:
         """One OOD score per usable frame, in the source's order."""
-        for assessed in self._assess_all(self._open(source).frames, progress):
-            yield FrameScore(assessed.frame.id, assessed.score, assessed.ood)
+        listed = self._open(source).frames
+        for frames, rows in usable_batches(self._extractor, listed, progress or Progress()):
+            for assessed in self._assess_rows(frames, rows, {}):
+                yield FrameScore(assessed.frame.id, assessed.score, assessed.ood)
 
     def scan(self, source: SourceLike, progress: Progress | None = None) -> Iterator[WindowResult]:
         """Each stream's windows as they fill, and then the unfilled ones."""
-        frames = self._open(source).in_time_order()
-        untimed = next((frame for frame in frames if frame.time is None), None)
+        listed, progress = self._open(source).in_time_order(), progress or Progress()
+        untimed = next((frame for frame in listed if frame.time is None), None)
         if untimed and self.reference.contents.windowing.seconds:
             raise DriftsightError(
                 f"The reference's window is a duration, but frame {untimed.id} has no time. "
                 "Scan a manifest with a time column, or fit with --window as a number of frames."
             )
         streams: dict[str, StreamState] = {}
-        for assessed in self._assess_all(frames, progress):
-            if window := self._add(assessed, streams):
-                yield window
+        fleet = Fleet(self.reference, self.options, streams)
+        for frames, rows in usable_batches(self._extractor, listed, progress, self._max_fps):
+            for assessed in self._assess_rows(frames, rows, streams):
+                if window := self._state(assessed.frame.stream, streams).add(assessed, fleet).window:
+                    yield window
         for state in streams.values():
-            if window := state.close(self.reference):
+            if window := state.close(fleet):
                 yield window
+            last, end = state.previous_time, listed[-1].time
+            if last and end and end - last > state.pauses.allowed_seconds:
+                progress.silent(state.stream, iso_time(last))
 
     def observe(
-        self, frame: Content | str, stream: str = DEFAULT_STREAM, time: datetime | None = None
+        self, frame: Content | str | Frame, stream: str = DEFAULT_STREAM, time: datetime | None = None
     ) -> Observation:
         """Take one live frame, by default of now. Raises `BadFrameError` if it cannot be used."""
-        content = Path(frame) if isinstance(frame, str) else frame
-        [assessed] = self.assess([Frame(0, content, stream, to_seconds(time or datetime.now(UTC)))])
+        if not isinstance(frame, Frame):
+            seconds = to_seconds(time or datetime.now(UTC))
+            name, content = (str(frame), Path(frame)) if isinstance(frame, str | Path) else (None, frame)
+            frame = Frame(name or iso_time(seconds), content, stream, seconds)
+        [assessed] = self.assess([frame], self._observed)
         if isinstance(assessed, Rejection):
             raise BadFrameError(assessed.reason, f"The frame cannot be used: {assessed.message}.")
+        if assessed is None:
+            return Observation.skipped(frame.stream)
         with self._observed_lock:
-            return Observation(stream, assessed.score, assessed.ood, self._add(assessed, self._observed))
+            return self._state(frame.stream, self._observed).add(assessed, self._observed_fleet)
 
-    def assess(self, frames: Sequence[Frame]) -> list[Assessment | Rejection]:
-        """The costly, stateless step, for callers that keep the streams' state themselves."""
-        results = extract(self._extractor, frames)
+    def baselines(self) -> list[BaselineReport]:
+        """Of the streams that `observe` has seen, and of the reference's."""
+        with self._observed_lock:
+            known = {name: StreamState.new(name, self.reference) for name in self.reference.contents.streams}
+            return [inspect(state, self._observed_fleet) for state in (known | self._observed).values()]
+
+    def relearn(self, stream: str = DEFAULT_STREAM) -> None:
+        """Clear the stream's alarm, and learn a new baseline from the frames that `observe` gets next."""
+        with self._observed_lock:
+            self._state(stream, self._observed).relearn(self.reference)
+
+    def roll_back(self, stream: str = DEFAULT_STREAM) -> None:
+        with self._observed_lock:
+            self._state(stream, self._observed).roll_back(self.reference)
+
+    def assess(self, frames: Sequence[Frame], streams: Streams) -> list[Assessment | Rejection | None]:
+        """The costly step, for callers that keep the streams' state. None is for frames over the rate limit.
+
+        It only reads `streams`, which may change meanwhile: `StreamState.add` has the last word.
+        """
+        known = (state for frame in frames if self._max_fps and (state := streams.get(frame.stream)))
+        slots = {state.stream: slot_of(state.previous_time, self._max_fps) for state in known}
+        results = extract(self._extractor, frames, self._max_fps, slots)
         usable = {index: row for index, row in enumerate(results) if isinstance(row, np.ndarray)}
-        assessed = iter(self._assess_rows([frames[index] for index in usable], list(usable.values())))
-        return [result if isinstance(result, Rejection) else next(assessed) for result in results]
+        assessed = iter(
+            self._assess_rows([frames[index] for index in usable], list(usable.values()), streams)
+        )
+        return [next(assessed) if isinstance(result, np.ndarray) else result for result in results]
 
     def batches(
         self, source: SourceLike, progress: Progress | None = None
     ) -> Iterator[tuple[list[Frame], Batch]]:
         """The usable frames as the detectors see them, against the pooled baseline."""
-        for frames, rows in usable_batches(
-            self._extractor, self._open(source).frames, progress or Progress()
-        ):
-            yield frames, self._baseline.batch(np.array(rows))
+        listed = self._open(source).frames
+        for frames, rows in usable_batches(self._extractor, listed, progress or Progress()):
+            yield frames, self.reference.contents.baseline.batch(np.array(rows))
 
-    def _assess_all(self, frames: Sequence[Frame], progress: Progress | None) -> Iterator[Assessment]:
-        for usable, rows in usable_batches(self._extractor, frames, progress or Progress()):
-            yield from self._assess_rows(usable, rows)
+    def _assess_rows(self, frames: list[Frame], rows: list[np.ndarray], streams: Streams) -> list[Assessment]:
+        reference, states = self.reference, {frame.stream: streams.get(frame.stream) for frame in frames}
+        baselines = {
+            name: state.baseline(reference) if state else reference.baseline_of(name)
+            for name, state in states.items()
+        }
+        return assess(frames, rows, [baselines[frame.stream] for frame in frames], reference)
 
-    def _assess_rows(self, frames: list[Frame], rows: list[np.ndarray]) -> list[Assessment]:
-        if not frames:
-            return []
-        # These products are small: more threads would only spin.
-        with _blas_lock, self._blas.limit(limits=1):
-            scores, tallies = self._baseline.assess(np.array(rows))
-        scores = scores.round(DECIMALS)
-        flags = scores > self._baseline.ood.threshold
-        return list(map(Assessment, frames, scores.tolist(), flags.tolist(), tallies))
-
-    def _add(self, assessed: Assessment, streams: dict[str, StreamState]) -> WindowResult | None:
-        name = assessed.frame.stream
+    def _state(self, name: str, streams: dict[str, StreamState]) -> StreamState:
         if name not in streams:
-            streams[name] = StreamState(name, self.reference.id)
-        return streams[name].add(assessed, self.reference)
+            streams[name] = StreamState.new(name, self.reference)
+        return streams[name]
 
     def _open(self, source: SourceLike) -> Source:
-        opened, width = open_source(source), sum(self._baseline.widths)
-        rows = opened.embeddings
-        given = "images" if rows is None else f"embeddings of {rows.shape[1]} numbers"
-        fitted = "images" if self.reference.contents.encoder else f"embeddings of {width} numbers"
+        opened, contents = open_source(source), self.reference.contents
+        given = f"embeddings of {opened.width} numbers" if opened.width else "images"
+        fitted = "images" if contents.encoder else f"embeddings of {contents.baseline.width} numbers"
         if given != fitted:
             raise DriftsightError(f"The reference was fitted on {fitted}, but {opened.name} holds {given}.")
         return opened

@@ -27,9 +27,9 @@ def make_probes(encoder: Encoder) -> Probes:
 
 def check_probes(encoder: Encoder, probes: Probes, reference: Reference) -> None:
     differences = _features(encoder, probes.pictures) - probes.features
-    starts = np.cumsum([0, *reference.contents.baseline.widths[:-1]])
+    starts = np.cumsum([0, *reference.contents.baseline.widths])
     error, size = (
-        np.add.reduceat(np.square(rows).sum(axis=0), starts) for rows in (differences, probes.features)
+        np.add.reduceat(np.square(rows).sum(axis=0), starts)[:-1] for rows in (differences, probes.features)
     )
     relative = np.sqrt(error / (size + 1e-12))
     if relative.max() > LARGEST_ERROR:

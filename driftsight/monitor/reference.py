@@ -11,8 +11,10 @@ from typing import Literal, Self
 from driftsight.detectors.arrays import Fitted, StoredFloats
 from driftsight.detectors.baseline import Baseline
 from driftsight.errors import DriftsightError
+from driftsight.features.frames import DEFAULT_STREAM
 from driftsight.files import atomic_write
 from driftsight.monitor.windowing import Windowing
+from driftsight.settings import DetectorOptions
 
 FORMAT_VERSION = 1
 _VERSION, _CONTENTS, _GRAPH = "format-version", "reference.json", "encoder.onnx"
@@ -38,23 +40,13 @@ class EncoderDetails(Fitted):
     probes: Probes
 
 
-class Ordering(Fitted):
-    """How `fit` took the frames: as classes of independent pictures, or as recordings."""
-
-    consecutive: bool
-    groups: int
-    reach: int = 1
-    typical_run: int | None = None
-    windows_worth: int | None = None
-
-
 class Contents(Fitted):
-    frames: int
+    options: DetectorOptions
     windowing: Windowing
-    false_alarm_rate: float
-    ood_rate: float
-    ordering: Ordering
+    # Of all streams together.
     baseline: Baseline
+    # None for a stream that is the only one, or has too few frames for a baseline of its own.
+    streams: dict[str, Baseline | None]
     encoder: EncoderDetails | None
 
 
@@ -96,6 +88,17 @@ class Reference:
         with atomic_write(Path(path)) as file, zipfile.ZipFile(file, "w") as archive:
             for name, data in members.items():
                 archive.writestr(zipfile.ZipInfo(name), data)
+
+    def baseline_of(self, stream: str) -> Baseline:
+        return self.contents.streams.get(stream) or self.contents.baseline
+
+    def baseline_name(self, stream: str) -> Literal["stream", "pooled"]:
+        streams = self.contents.streams
+        only_one = stream != DEFAULT_STREAM and streams.keys() == {stream}
+        return "stream" if only_one or streams.get(stream) else "pooled"
+
+    def ood_threshold(self, baseline: Baseline) -> float:
+        return baseline.ood.threshold
 
     @property
     def tap_names(self) -> list[str]:

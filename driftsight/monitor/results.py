@@ -2,12 +2,15 @@
 
 import json
 import logging
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
+from typing import Literal, Self
 
-from driftsight.errors import RejectionReason
+from driftsight.errors import BadFrameError, Fault, RejectionReason
 
 DECIMALS = 6
+
+Cause = Literal["drift", "camera fault", "slow change"]
 
 logger = logging.getLogger("driftsight")
 
@@ -20,6 +23,23 @@ class FrameScore:
 
 
 @dataclass(frozen=True, slots=True)
+class MovedProperty:
+    name: str
+    usual: float
+    now: float
+
+
+@dataclass(frozen=True, slots=True)
+class Why:
+    cause: Cause
+    fault: Fault | None
+    properties: list[MovedProperty]
+    taps: list[str]
+    share: float | None
+    frames: list[str | int]
+
+
+@dataclass(frozen=True, slots=True)
 class WindowResult:
     stream: str
     window: int
@@ -27,22 +47,32 @@ class WindowResult:
     start: str | int
     end: str | int
     reference_id: str
+    baseline: str
     hellinger: float
     threshold: float
     drift: bool | None
-    alarm: bool
     tap: str
     ood_frames: int
+    evidence: float
+    alarm: bool
+    onset: str | int | None
+    stale: bool
+    slow_hellinger: float
+    why: Why | None
 
 
 @dataclass(frozen=True, slots=True)
 class Observation:
-    """One frame's score, and the window that it closed, if any."""
+    """One frame's score, and the window that it closed, if any. A frame over the rate limit has no score."""
 
     stream: str
-    score: float
+    score: float | None
     ood: bool
     window: WindowResult | None
+
+    @classmethod
+    def skipped(cls, stream: str) -> Self:
+        return cls(stream, None, False, None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,9 +81,13 @@ class Rejection:
     reason: RejectionReason
     message: str
 
+    @classmethod
+    def of(cls, frame_id: str | int, error: BadFrameError) -> Self:
+        return cls(frame_id, error.reason, str(error))
+
 
 class Progress:
-    """Hears how a long job goes. This one logs skipped frames; the command line's also draws bars."""
+    """Hears how a long job goes. This one only logs; the command line's also draws bars."""
 
     def begin(self, task: str, total: int | None = None) -> None:
         pass
@@ -64,9 +98,16 @@ class Progress:
     def skip(self, rejection: Rejection) -> None:
         logger.warning("Skipped %s (%s): %s", rejection.id, rejection.reason, rejection.message)
 
+    def silent(self, stream: str, since: str) -> None:
+        logger.warning("The stream %s is silent since %s", stream, since)
+
 
 def to_json(result: FrameScore | WindowResult) -> str:
-    return json.dumps({name: getattr(result, name) for name in result.__dataclass_fields__})
+    return json.dumps({name: getattr(result, name) for name in result.__dataclass_fields__}, default=asdict)
+
+
+def rounded(measure: float) -> float:
+    return float(f"{measure:.4g}")
 
 
 def iso_time(seconds: float) -> str:

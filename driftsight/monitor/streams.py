@@ -1,87 +1,160 @@
 """One stream's whole state, and how frames move it from window to window."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Self
 
-from driftsight.detectors.alarm import Alarm
-from driftsight.detectors.arrays import Floats, StoredFloats
-from driftsight.features.frames import Frame
+from driftsight.detectors.arrays import StoredFloats
+from driftsight.detectors.baseline import Baseline
+from driftsight.monitor.assessment import Assessment, assess
+from driftsight.monitor.fleet import Fleet
+from driftsight.monitor.history import History
 from driftsight.monitor.reference import Reference
-from driftsight.monitor.results import DECIMALS, WindowResult, iso_time
+from driftsight.monitor.results import DECIMALS, Observation, WindowResult, iso_time
+from driftsight.monitor.silence import Pauses
+from driftsight.monitor.watch import Watch
+from driftsight.monitor.windowing import slot_of
+from driftsight.monitor.windows import OpenWindow
 
-
-class Assessment(NamedTuple):
-    """All that a stream needs to know of a frame."""
-
-    frame: Frame
-    score: float
-    ood: bool
-    tally: Floats
-
-
-@dataclass
-class OpenWindow:
-    count: int = 0
-    ood_frames: int = 0
-    tally_sum: StoredFloats | None = None
-    earliest: float | None = None
-    latest: float | None = None
-    period: int | None = None
-
-    def add(self, assessment: Assessment) -> None:
-        self.count += 1
-        self.ood_frames += assessment.ood
-        self.tally_sum = assessment.tally + (0 if self.tally_sum is None else self.tally_sum)
-        if (time := assessment.frame.time) is not None:
-            self.earliest = time if self.earliest is None else min(self.earliest, time)
-            self.latest = time if self.latest is None else max(self.latest, time)
+SHORTEST_WINDOW_SECONDS = 1e-3
 
 
 @dataclass
 class StreamState:
     stream: str
     reference_id: str
+    watch: Watch
+    pauses: Pauses
+    history: History = field(default_factory=History)
     frames: int = 0
     open: OpenWindow = field(default_factory=OpenWindow)
-    alarm: Alarm = field(default_factory=Alarm)
     last: WindowResult | None = None
+    previous_taps: StoredFloats | None = None
+    previous_time: float | None = None
 
-    def add(self, assessment: Assessment, reference: Reference) -> WindowResult | None:
-        """Take a frame, and return the window that it closes, if any."""
+    @classmethod
+    def new(cls, stream: str, reference: Reference) -> Self:
+        baseline = reference.baseline_of(stream)
+        return cls(stream, reference.id, Watch.quiet(baseline), Pauses(baseline.footage.cadence.longest_gaps))
+
+    def baseline(self, reference: Reference) -> Baseline:
+        return self.history.baseline(self.stream, reference)
+
+    def add(self, assessment: Assessment, fleet: Fleet) -> Observation:
+        """Take a frame. Raises `OSError`, and changes nothing, if saved parts cannot be read."""
+        reference, frame = fleet.reference, assessment.frame
         windowing = reference.contents.windowing
-        closed, period, current = None, windowing.period(assessment.frame.time), self.open.period
-        # A frame that is a little late joins the open window. Any other period is followed, backwards too,
-        # so that a clock which jumps ahead and returns stalls nothing.
-        if period is not None and (current is None or period not in (current, current - 1)):
-            if self.open.count >= windowing.fewest_judged:
-                closed = self.close(reference)
-            self.open.period = period
-        self.frames += 1
-        self.open.add(assessment)
-        return self.close(reference) if windowing.is_full(self.open.count) else closed
+        slot = slot_of(frame.time, windowing.max_fps)
+        if slot is not None and slot == slot_of(self.previous_time, windowing.max_fps):
+            return Observation.skipped(self.stream)
 
-    def close(self, reference: Reference) -> WindowResult | None:
+        closed = self._make_room(frame.time, fleet)
+        if assessment.baseline is not (baseline := self.baseline(reference)):
+            [assessment] = assess([frame], [assessment.features], [baseline], reference)
+        self._take(assessment, baseline)
+        if windowing.is_full(self.open.count):
+            closed = self.close(fleet)
+        return Observation(self.stream, assessment.score, assessment.ood, closed)
+
+    def close(self, fleet: Fleet) -> WindowResult | None:
         """Close the open window, full or not. One that is too short gets no verdict."""
-        window, self.open = self.open, OpenWindow()
+        reference, (window, self.open) = fleet.reference, (self.open, OpenWindow())
         if window.tally_sum is None:
             return None
-        verdict = reference.contents.baseline.judge(window.tally_sum, window.count)
-        hellinger, threshold = round(verdict.distance, DECIMALS), round(verdict.threshold, DECIMALS)
+        baseline, watch = self.baseline(reference), self.watch
+        means = baseline.means(window.tally_sum, window.count)
+        verdict = baseline.judge(means, window.count)
+        # One picture over and over has no overlap with pictures that vary.
+        hellinger = 1.0 if window.frozen else round(verdict.distance, DECIMALS)
+        threshold = min(round(verdict.threshold, DECIMALS), 1 - 10**-DECIMALS)
         drift = hellinger > threshold if window.count >= reference.contents.windowing.fewest_judged else None
+        start = self._place(window.earliest, back=window.count)
+
         if drift is not None:
-            self.alarm = self.alarm.after(drift)
+            caution = fleet.caution(_seconds(window, reference), watch.is_all_faulty(window, means))
+            if self.history.learning and window.frozen:
+                self.history.learn()
+            elif self.history.learning:  # Until it has its own baseline, a stream is expected to differ.
+                means = means._replace(shift=watch.alarm.level.mean)
+            counted = drift and (window.frozen or not self.history.learning)
+            watch.weigh(window, start, means, counted, caution, baseline, reference.tap_names)
         self.last = WindowResult(
             stream=self.stream,
             window=self.last.window + 1 if self.last else 0,
             count=window.count,
-            start=self.frames - window.count if window.earliest is None else iso_time(window.earliest),
-            end=self.frames - 1 if window.latest is None else iso_time(window.latest),
-            reference_id=self.reference_id,
+            start=start,
+            end=self._place(window.latest, back=1),
+            reference_id=reference.id,
+            baseline=self.history.name(self.stream, reference),
             hellinger=hellinger,
             threshold=threshold,
             drift=drift,
-            alarm=self.alarm.raised,
             tap=reference.tap_names[verdict.tap],
             ood_frames=window.ood_frames,
+            evidence=round(watch.alarm.evidence, 3),
+            alarm=watch.alarm.raised,
+            onset=watch.onset,
+            stale=watch.alarm.stale,
+            slow_hellinger=round(baseline.shift.distance_of(watch.alarm.level.mean), DECIMALS),
+            why=watch.why if drift or watch.alarm.raised else None,
         )
         return self.last
+
+    def relearn(self, reference: Reference) -> None:
+        self.history.learn()
+        self._start_afresh(reference)
+
+    def roll_back(self, reference: Reference) -> None:
+        self.history.roll_back()
+        self._start_afresh(reference)
+
+    def _place(self, time: float | None, back: int = 0) -> str | int:
+        """A frame's time or, if it has none, its number in the stream."""
+        return self.frames - back if time is None else iso_time(time)
+
+    def _start_afresh(self, reference: Reference) -> None:
+        # Tallies and evidence mean nothing against another baseline.
+        self.watch, self.open = Watch.quiet(self.baseline(reference)), OpenWindow()
+
+    def _make_room(self, time: float | None, fleet: Fleet) -> WindowResult | None:
+        """Close the window whose period is over, and change the baseline between two windows."""
+        windowing, history = fleet.reference.contents.windowing, self.history
+        period, current = windowing.period(time), self.open.period
+        # A frame that is a little late joins the open window. Any other period is followed, backwards too,
+        # so that a clock which jumps ahead and returns stalls nothing.
+        moves_on = period is not None and (current is None or period not in (current, current - 1))
+        closes = moves_on and self.open.count >= windowing.fewest_judged
+
+        learned, learning = None, history.learning
+        if (closes or not self.open.count) and learning and learning.progress(fleet) == 1:
+            learned = history.fit(learning, self.stream, self._place(time), fleet)
+        closed = self.close(fleet) if closes else None
+        if learned and history.learning is learning:
+            history.adopt(learned)
+            self._start_afresh(fleet.reference)
+        elif not self.open.count and not history.settled and fleet.learns(self.stream):
+            self.relearn(fleet.reference)
+        if moves_on:
+            self.open.period = period
+        return closed
+
+    def _take(self, assessment: Assessment, baseline: Baseline) -> None:
+        time, taps = assessment.frame.time, assessment.features[: baseline.width]
+        gap = None if time is None or self.previous_time is None else max(0, time - self.previous_time)
+        if not self.open.count:
+            self.open.mixture = self.watch.mixture(baseline)
+        previous, cadence = self.previous_taps, baseline.footage.cadence
+        self.open.add(assessment, repeat=previous is not None and cadence.repeats(previous, taps, gap))
+        if self.history.learning:
+            self.history.learning.add(assessment, gap, self.pauses.allowed_seconds)
+        if gap is not None:
+            self.pauses.add(gap)
+        self.frames += 1
+        self.previous_taps, self.previous_time = taps.copy(), time
+
+
+def _seconds(window: OpenWindow, reference: Reference) -> float:
+    """The time that a window stands for. Frames without times are taken to come once a second."""
+    if window.earliest is None or window.latest is None:
+        return window.count
+    span = (window.latest - window.earliest) * window.count / max(1, window.count - 1)
+    return reference.contents.windowing.seconds or max(span, SHORTEST_WINDOW_SECONDS)

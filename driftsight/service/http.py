@@ -13,7 +13,7 @@ from starlette.requests import ClientDisconnect
 
 from driftsight.errors import BadFrameError, RejectionReason
 from driftsight.features.frames import DEFAULT_STREAM, Frame, check_frame_size
-from driftsight.monitor.results import Observation, Rejection
+from driftsight.monitor.results import Observation, Rejection, iso_time
 from driftsight.service.ledger import Ledger
 from driftsight.service.metrics import Metrics
 from driftsight.service.records import stream_name
@@ -22,6 +22,7 @@ from driftsight.service.worker import Worker
 # Further requests wait with their bodies unread, which keeps memory flat.
 BODIES_AT_ONCE = 16
 UPLOAD_SECONDS = 30
+LONGEST_FRAME_ID = 200
 
 _STATUS: dict[RejectionReason, int] = {"oversized": 413, "too_many_streams": 429}
 _IMAGE_BODY = {"required": True, "content": {"image/*": {"schema": {"type": "string", "format": "binary"}}}}
@@ -48,19 +49,21 @@ def build_app(ledger: Ledger, metrics: Metrics, worker: Worker) -> FastAPI:
         request: Request,
         stream: Annotated[str, Query(description="The camera, customer or site.")] = "",
         x_stream: Annotated[str, Header(description="Names the stream, ahead of the query.")] = "",
+        x_request_id: Annotated[str, Header(description="Names the frame in an alarm's reasons.")] = "",
     ) -> Observation:
         """Score one encoded image, and add it to its stream's window."""
         if not worker.saving:
             raise _unavailable()
         # Starlette reads header bytes as Latin-1.
         name = stream_name(x_stream.encode("latin-1")) if x_stream else stream or DEFAULT_STREAM
-        frame_id = f"http/{name[:80]}"
+        arrival = time.time()
+        frame_id = x_request_id[:LONGEST_FRAME_ID] or f"http/{name[:80]}/{iso_time(arrival)}"
         async with slots:
             try:
-                frame = Frame(frame_id, await _read_body(request), name, time.time())
+                frame = Frame(frame_id, await _read_body(request), name, arrival)
                 outcome = await run_in_threadpool(ledger.ingest, frame)
             except BadFrameError as error:
-                outcome = ledger.reject(Rejection(frame_id, error.reason, str(error)))
+                outcome = ledger.reject(Rejection.of(frame_id, error))
             except (TimeoutError, ClientDisconnect):
                 raise HTTPException(
                     408, f"The body did not arrive within {UPLOAD_SECONDS} seconds."

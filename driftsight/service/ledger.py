@@ -4,14 +4,19 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
+from typing import Literal
 
 import structlog
 
+from driftsight.errors import DriftsightError
 from driftsight.features.frames import LONGEST_STREAM_NAME, Frame
+from driftsight.monitor.assessment import Assessment
+from driftsight.monitor.fleet import Fleet
+from driftsight.monitor.inspection import BaselineReport, inspect
 from driftsight.monitor.pipeline import Monitor
 from driftsight.monitor.results import Observation, Rejection, WindowResult
-from driftsight.monitor.streams import Assessment
+from driftsight.monitor.streams import StreamState
 from driftsight.service.metrics import Metrics
 from driftsight.service.state import Position, SavedStream, StateStore
 
@@ -29,6 +34,8 @@ class _Owned:
     saved: SavedStream
     changes: int = 0
     changes_saved: int = 0
+    # Each is set once that many changes are saved.
+    waiting: dict[int, threading.Event] = field(default_factory=dict)
 
 
 class Ledger:
@@ -40,14 +47,14 @@ class Ledger:
         self._monitor, self._store, self._metrics = monitor, store, metrics
         self._publish, self._max_streams = publish, max_streams
         self._streams: dict[str, _Owned] = {}
+        self._fleet = Fleet(monitor.reference, monitor.options, self._streams)
         self._unpublished: list[WindowResult] = []
         self._lock = threading.Lock()
         self._savers = ThreadPoolExecutor(PARALLEL_SAVES, "saver")
 
     def ingest(self, frame: Frame) -> Observation | Rejection:
         """Take one frame that has no place in Kafka."""
-        outcome = self._refusal(frame) or self._monitor.assess([frame])[0]
-        return self._apply(outcome, None)
+        return self._apply(frame, self._refusal(frame) or self._assess([frame])[0], None)
 
     def ingest_records(self, records: Sequence[tuple[Frame, Position]]) -> None:
         """Take Kafka records in order, passing over those that their stream's state already covers."""
@@ -57,9 +64,28 @@ class Ledger:
                 self.reject(refusal)
             elif not ((owned := self._streams.get(frame.stream)) and owned.saved.covers(position)):
                 fresh.append((frame, position))
-        outcomes = self._monitor.assess([frame for frame, _ in fresh])
-        for outcome, (_, position) in zip(outcomes, fresh, strict=True):
-            self._apply(outcome, position)
+        outcomes = self._assess([frame for frame, _ in fresh])
+        for outcome, (frame, position) in zip(outcomes, fresh, strict=True):
+            self._apply(frame, outcome, position)
+
+    def baselines(self, stream: str | None) -> list[BaselineReport]:
+        with self._lock:
+            names = sorted(self._streams.keys() if stream is None else self._streams.keys() & {stream})
+            return [inspect(self._streams[name].saved.state, self._fleet) for name in names]
+
+    def change_baseline(
+        self, stream: str, action: Literal["relearn", "rollback"]
+    ) -> tuple[BaselineReport, threading.Event]:
+        """The event is set once the change is saved."""
+        with self._lock:
+            if not (owned := self._streams.get(stream)):
+                raise DriftsightError("The stream has just moved to another replica.")
+            change = StreamState.relearn if action == "relearn" else StreamState.roll_back
+            change(owned.saved.state, self._monitor.reference)
+            owned.changes += 1
+            report = inspect(owned.saved.state, self._fleet)
+            log.warning("baseline changed by request", stream=stream, action=action, baseline=report.baseline)
+            return report, owned.waiting.setdefault(owned.changes, threading.Event())
 
     def reject(self, rejection: Rejection) -> Rejection:
         self._metrics.count_rejection(rejection.reason)
@@ -75,7 +101,7 @@ class Ledger:
         with self._lock:
             results = self._unpublished.copy()
             changed = [
-                (name, owned, owned.changes, owned.saved.to_json())
+                (name, owned, owned.changes, owned.saved.to_json(), owned.saved.state.history.parts())
                 for name, owned in self._streams.items()
                 if owned.changes > owned.changes_saved
             ]
@@ -85,13 +111,17 @@ class Ledger:
             del self._unpublished[: len(results)]
 
         saves = [
-            self._savers.submit(self._store.save, name, owned.epoch, data) for name, owned, _, data in changed
+            self._savers.submit(self._store.save, name, owned.epoch, data, parts)
+            for name, owned, _, data, parts in changed
         ]
         if failures := [error for save in saves if (error := save.exception())]:
             raise failures[0]
         taken = {name for (name, *_), save in zip(changed, saves, strict=True) if not save.result()}
-        for _, owned, changes, _ in changed:
+        for name, owned, changes, *_ in changed:
             owned.changes_saved = changes
+            for awaited in list(owned.waiting):
+                if awaited <= changes and name not in taken:
+                    owned.waiting.pop(awaited).set()
         for name in taken:
             log.warning("stream taken over by another replica", stream=name)
         self.release(lambda saved: saved.state.stream in taken or _idle(saved))
@@ -126,30 +156,41 @@ class Ledger:
             return Rejection(frame.id, "too_many_streams", message)
         return None
 
-    def _apply(self, outcome: Assessment | Rejection, position: Position | None) -> Observation | Rejection:
+    def _assess(self, frames: list[Frame]) -> list[Assessment | Rejection | None]:
+        owned = filter(None, (self._streams.get(frame.stream) for frame in frames))
+        return self._monitor.assess(frames, {each.saved.state.stream: each.saved.state for each in owned})
+
+    def _apply(
+        self, frame: Frame, outcome: Assessment | Rejection | None, position: Position | None
+    ) -> Observation | Rejection:
         if isinstance(outcome, Rejection):
             return self.reject(outcome)
-        name, window = outcome.frame.stream, None
+        name = frame.stream
         with self._lock:
-            if refusal := self._refusal(outcome.frame):
+            if refusal := self._refusal(frame):
                 return self.reject(refusal)
             owned = self._streams.get(name) or self._adopt(name, *self._store.claim(name))
-            if not (position and owned.saved.covers(position)):
-                window = self._advance(owned, outcome, position)
-        return Observation(name, outcome.score, outcome.ood, window)
+            if position and owned.saved.covers(position):
+                return Observation.skipped(name)
+            return self._advance(owned, outcome, position)
 
-    def _advance(self, owned: _Owned, assessed: Assessment, position: Position | None) -> WindowResult | None:
-        saved = owned.saved
-        window = saved.state.add(assessed, self._monitor.reference)
+    def _advance(self, owned: _Owned, assessed: Assessment | None, position: Position | None) -> Observation:
+        saved, state = owned.saved, owned.saved.state
+        # Counted first: if a successor has cleared away a part, the next save is what finds that out.
+        owned.changes += 1
+        last_learned = state.history.last_number
+        seen = state.add(assessed, self._fleet) if assessed else Observation.skipped(state.stream)
         if position:
             saved.advance(position)
         saved.last_seen = time.time()
-        owned.changes += 1
-        self._metrics.count_frame(assessed, saved.last_seen, window)
-        if window:
-            self._unpublished.append(window)
-            log.info("window closed", **asdict(window))
-        return window
+        self._metrics.count_frame(seen)
+        if state.history.last_number != last_learned:
+            version = inspect(state, self._fleet).learned[-1]
+            log.warning("baseline learned", stream=state.stream, **asdict(version))
+        if seen.window:
+            self._unpublished.append(seen.window)
+            log.info("window closed", **asdict(seen.window))
+        return seen
 
     def _adopt(self, name: str, epoch: int, saved: SavedStream) -> _Owned:
         self._streams[name] = _Owned(epoch, saved)

@@ -10,6 +10,7 @@ import uvicorn
 
 from driftsight.errors import DriftsightError
 from driftsight.monitor.pipeline import Monitor
+from driftsight.service.baselines import baseline_routes
 from driftsight.service.http import build_app
 from driftsight.service.kafka import KafkaIntake
 from driftsight.service.kafka_clients import ResultsTopic
@@ -19,7 +20,7 @@ from driftsight.service.metrics import Metrics
 from driftsight.service.state import StateStore
 from driftsight.service.storage import open_storage
 from driftsight.service.worker import Worker
-from driftsight.settings import ServeOptions
+from driftsight.settings import MonitorOptions, ServeOptions
 
 SHUTDOWN_SECONDS = 10
 
@@ -30,15 +31,17 @@ def serve(reference: Path, options: ServeOptions) -> None:
     """Run until SIGTERM or SIGINT."""
     _check_kafka_options(options)
     configure_logs()
-    monitor = Monitor(reference, threads=options.threads, provider=options.provider)
+    monitor = Monitor(reference, **{name: getattr(options, name) for name in MonitorOptions.model_fields})
     # Before any stream is claimed: a second service started by mistake must not disturb the first.
     listener = _listen(options.host, options.port)
-    metrics = Metrics(options.model or reference.stem, monitor.reference)
+    metrics = Metrics(options.model or reference.stem, monitor.reference, options.silent_after)
     ledger = _open_ledger(monitor, metrics, options)
     kafka = KafkaIntake(options.topic, options, ledger) if options.brokers and options.topic else None
     worker = Worker(ledger, kafka, options.checkpoint_seconds)
+    app = build_app(ledger, metrics, worker)
+    app.include_router(baseline_routes(ledger, options.checkpoint_seconds))
     config = uvicorn.Config(
-        build_app(ledger, metrics, worker),
+        app,
         log_config=None,
         log_level="warning",
         access_log=False,
@@ -58,6 +61,7 @@ def serve(reference: Path, options: ServeOptions) -> None:
         log.info(
             "serving", host=options.host, port=listener.getsockname()[1], reference_id=monitor.reference.id
         )
+        log.info("alarm budget", one_false_alarm_in=str(options.false_alarm_every), extrapolated=True)
         try:
             server.run([listener])
         finally:
@@ -98,7 +102,7 @@ def _listen(host: str, port: int) -> socket.socket:
 def _open_ledger(monitor: Monitor, metrics: Metrics, options: ServeOptions) -> Ledger:
     publish = ResultsTopic(options.results_topic, options).publish if options.results_topic else None
     try:
-        store = StateStore(open_storage(options.state), options.group, monitor.reference.id)
+        store = StateStore(open_storage(options.state), options.group, monitor.reference)
         store.check_writable()
         ledger = Ledger(monitor, store, metrics, publish, options.max_streams)
         # With Kafka, streams come with their partitions.

@@ -2,21 +2,28 @@
 
 Each stream has a folder of numbered files. An owner reserves the next number, writes to that file alone,
 and counts a save only if no higher number exists afterwards. Readers take the highest file with content.
+Bulky parts that never change lie beside these, and are written once.
 """
 
 import hashlib
 import json
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
 import structlog
 from pydantic import TypeAdapter
 
+from driftsight.monitor.parts import Part
+from driftsight.monitor.reference import Reference
 from driftsight.monitor.streams import StreamState
 from driftsight.service.storage import Storage
+
+DAMAGED = ".damaged"
 
 log = structlog.get_logger()
 
@@ -54,17 +61,17 @@ _FORMAT = TypeAdapter(SavedStream)
 
 
 class StateStore:
-    def __init__(self, storage: Storage, group: str, reference_id: str) -> None:
-        self._storage, self._reference_id = storage, reference_id
-        self._prefix = f"{reference_id}/{_safe_name(group)}"
+    def __init__(self, storage: Storage, group: str, reference: Reference) -> None:
+        self._storage, self._reference = storage, reference
+        self._prefix = f"{reference.id}/{_safe_name(group)}"
 
     def check_writable(self) -> None:
         self._storage.write(f"{self._prefix}/writable", b"")
 
     def read_all(self) -> list[SavedStream]:
         folders: dict[str, dict[int, int]] = defaultdict(dict)
-        for path, size in self._files(self._prefix).items():
-            folders[str(path.parent)][int(path.stem)] = size
+        for key, size in self._storage.sizes(self._prefix).items():
+            folders[str(PurePosixPath(key).parent)] |= _epochs({key: size})
         return [saved for folder, sizes in folders.items() if (saved := self._read_latest(folder, sizes))]
 
     def claim(self, stream: str) -> tuple[int, SavedStream]:
@@ -76,33 +83,38 @@ class StateStore:
                 self._storage.reserve(_key(folder, epoch))
                 break
         # Read only now: any save that its writer took for good came before the reservation.
-        saved = self._read_latest(folder, self._epochs(folder))
-        return epoch, saved or SavedStream(StreamState(stream, self._reference_id))
+        saved = self._read_latest(folder, self._epochs(folder), whole=True)
+        return epoch, saved or SavedStream(StreamState.new(stream, self._reference))
 
-    def save(self, stream: str, epoch: int, data: bytes) -> bool:
+    def save(self, stream: str, epoch: int, data: bytes, parts: Sequence[Part] = ()) -> bool:
         """False if someone else has claimed the stream since."""
         folder = self._folder(stream)
-        if max(self._epochs(folder), default=epoch) > epoch:
+        stored = self._storage.sizes(folder)
+        if max(_epochs(stored), default=epoch) > epoch:
             return False
+        needed = {_part_key(folder, part): part for part in parts}
+        for key, part in needed.items():
+            if key not in stored:
+                self._storage.write(key, part.data())
         self._storage.write(_key(folder, epoch), data)
-        epochs = self._epochs(folder)
-        if max(epochs, default=epoch) > epoch:
+        stored = self._storage.sizes(folder)
+        if max(_epochs(stored), default=epoch) > epoch:
             return False
-        for older in epochs.keys() - {epoch}:
-            self._storage.delete(_key(folder, older))
+        for key, part in needed.items():
+            part.read_with(partial(self._storage.read, key))
+        for key in stored.keys() - needed.keys() - {_key(folder, epoch)}:
+            if not key.endswith(DAMAGED):
+                self._storage.delete(key)
         return True
 
     def _folder(self, stream: str) -> str:
         return f"{self._prefix}/{_safe_name(stream)}"
 
-    def _files(self, prefix: str) -> dict[PurePosixPath, int]:
-        sizes = {PurePosixPath(key): size for key, size in self._storage.sizes(prefix).items()}
-        return {path: size for path, size in sizes.items() if path.stem.isdecimal()}
-
     def _epochs(self, folder: str) -> dict[int, int]:
-        return {int(path.stem): size for path, size in self._files(folder).items()}
+        return _epochs(self._storage.sizes(folder))
 
-    def _read_latest(self, folder: str, sizes: dict[int, int]) -> SavedStream | None:
+    def _read_latest(self, folder: str, sizes: dict[int, int], whole: bool = False) -> SavedStream | None:
+        """Only the owner may ask for the `whole`: it alone can count on the parts to stay."""
         written = [epoch for epoch, size in sizes.items() if size]
         if not written:
             return None
@@ -110,15 +122,21 @@ class StateStore:
         try:
             data = self._storage.read(key)
         except FileNotFoundError:  # A later owner has saved and cleared up since the listing.
-            return self._read_latest(folder, self._epochs(folder))
+            return self._read_latest(folder, self._epochs(folder), whole)
         try:
-            return _FORMAT.validate_json(data)
-        except ValueError:
+            saved = _FORMAT.validate_json(data)
+            if whole:
+                for part in saved.state.history.parts():
+                    part.read_with(partial(self._storage.read, _part_key(folder, part)))
+                    part.check()
+                saved.state.baseline(self._reference)  # Read now, so that scoring never has to.
+            return saved
+        except (ValueError, FileNotFoundError):
             if _is_newer(data):
                 raise OSError(f"{key} is from a newer driftsight") from None
         # One stream's loss must not stop the others.
-        self._storage.write(f"{key}.damaged", data)
-        log.error("state is damaged; its stream starts anew", kept_as=f"{key}.damaged")
+        self._storage.write(key + DAMAGED, data)
+        log.error("state is damaged; its stream starts anew", kept_as=key + DAMAGED)
         return None
 
 
@@ -127,6 +145,15 @@ def _is_newer(data: bytes) -> bool:
         return bool(json.loads(data)["version"] > SavedStream.version)
     except (ValueError, KeyError, TypeError):
         return False
+
+
+def _epochs(sizes: dict[str, int]) -> dict[int, int]:
+    stems = {PurePosixPath(key).stem: size for key, size in sizes.items()}
+    return {int(stem): size for stem, size in stems.items() if stem.isdecimal()}
+
+
+def _part_key(folder: str, part: Part) -> str:
+    return f"{folder}/part-{part.digest}.json"
 
 
 def _key(folder: str, epoch: int) -> str:

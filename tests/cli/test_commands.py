@@ -41,7 +41,7 @@ def test_fit_says_what_a_recording_can_vouch_for(tmp_path):
     np.save(tmp_path / "clip.npy", noise[1:] + noise[:-1])
     shown = run("fit", "clip.npy", "--out", "a.ref", "--window", 100, cwd=tmp_path).stdout
     assert "consecutive, alike for up to 2 frames" in shown
-    assert "worth 9 independent windows, which can vouch for 10.0% false alarms" in shown
+    assert "worth 9 independent windows, and can vouch for 10.0% false alarms" in shown
 
 
 def test_json_equals_the_python_api_and_bad_frames_are_named(traffic, reference, monitor):

@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import integrate, spatial, stats
 
-from driftsight.detectors.alarm import Alarm
 from driftsight.detectors.calibration import joint_limits
 from driftsight.detectors.drift import Batch
 from driftsight.detectors.hellinger import between_histograms, between_normals
@@ -57,7 +56,7 @@ def test_the_thesis_detector_agrees_with_numpy_histograms():
         distances.append(sqrt(1 - np.sqrt(p * q).sum()))
     detector = HistogramDetector.fit(reference, 0.1)
     mean_tally = detector.tallies(Batch([window], [], None, None)).mean(axis=0)
-    assert detector.judge(mean_tally, 100, [3])[:2] == pytest.approx((np.mean(distances), 0.1))
+    assert detector.distance(mean_tally) == pytest.approx(np.mean(distances))
 
 
 @pytest.mark.parametrize("rate", [0.05, 0.01, 1e-4])
@@ -65,11 +64,3 @@ def test_limits_keep_their_rate_on_chi_square_shifts(rate):
     freedom = np.array([10, 64, 512])
     limits = joint_limits(np.random.default_rng(0).chisquare(freedom, (5000, 3)), rate, 5000)
     assert rate / 3 < 1 - stats.chi2.cdf(limits, freedom).prod() < rate * 1.4
-
-
-def test_the_alarm_ignores_lone_windows_in_both_directions():
-    alarm, seen = Alarm(), ""
-    for verdict in "1101110010001":
-        alarm = alarm.after(verdict == "1")
-        seen += str(int(alarm.raised))
-    assert seen == "0000011111100"

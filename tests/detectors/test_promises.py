@@ -58,7 +58,7 @@ def test_healthy_traffic_keeps_the_promised_rates(frames, width, correlation, he
 def test_replaying_the_reference_is_no_drift(correlation):
     clip = traffic(100, 128, correlation)(600)
     monitor = Monitor(driftsight.fit(clip, window=50))
-    assert monitor.reference.contents.ordering.consecutive == (correlation > 0)
+    assert monitor.reference.contents.baseline.footage.ordering.consecutive == (correlation > 0)
     assert drift_rate(monitor, clip) == 0
     assert drift_rate(monitor, clip + 2) == 1
 
@@ -88,8 +88,12 @@ def test_constant_features_give_0_and_then_1(detector, level):
 
 def test_order_can_be_overridden():
     clip, photos = traffic(100, 8, 0.9)(400), traffic(100, 8)(400)
-    assert not driftsight.fit(clip, window=50, order="independent").contents.ordering.consecutive
-    assert driftsight.fit(photos, window=50, order="consecutive").contents.ordering.consecutive
+    assert not driftsight.fit(
+        clip, window=50, order="independent"
+    ).contents.baseline.footage.ordering.consecutive
+    assert driftsight.fit(
+        photos, window=50, order="consecutive"
+    ).contents.baseline.footage.ordering.consecutive
 
 
 def test_a_long_video_is_sampled_in_runs():
@@ -105,7 +109,9 @@ def test_labels_explain_likeness_but_streams_do_not(model):
     by_camera = [
         Frame(index, content, stream=kind, label=kind) for index, (kind, content) in enumerate(kinds)
     ]
-    assert not driftsight.fit(by_class, encoder=model, window=10).contents.ordering.consecutive
+    assert not driftsight.fit(
+        by_class, encoder=model, window=10
+    ).contents.baseline.footage.ordering.consecutive
     # Each camera differs from the pooled reference, and is healthy all the same.
     assert drift_rate(Monitor(driftsight.fit(by_camera, encoder=model, window=10)), by_camera) == 0
 

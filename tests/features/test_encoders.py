@@ -11,6 +11,7 @@ from scipy.signal import correlate
 from driftsight import DriftsightError
 from driftsight.features.encoder import Encoder
 from driftsight.features.graphs.prepare import prepare_graph
+from driftsight.features.properties import NAMES
 from driftsight.settings import EncoderOptions
 from tests import models
 
@@ -25,7 +26,7 @@ def encode(path, pixels, **settings):
     options = EncoderOptions(encoder=str(path), **settings)
     prepared = prepare_graph(options)
     encoder = Encoder(prepared.model.SerializeToString(), False, options)
-    return [tap.name for tap in prepared.taps], np.array(encoder.encode(list(pixels)))
+    return [tap.name for tap in prepared.taps], np.array(encoder.encode(list(pixels)))[:, : -len(NAMES)]
 
 
 def plain_run(path, names, pixels):

@@ -11,6 +11,7 @@ from PIL import Image
 import driftsight
 from driftsight import BadFrameError, DriftsightError, Frame, Monitor, Progress
 from driftsight.monitor import precision
+from driftsight.monitor.fleet import Fleet
 from driftsight.monitor.streams import StreamState
 from tests.support import WINDOW, pictures, write_pictures
 
@@ -29,7 +30,7 @@ def test_each_stream_has_its_own_windows_and_alarm(monitor):
     found = {name: [w for w in monitor.scan(frames) if w.stream == name] for name in "ab"}
     assert [w.drift for w in found["a"]] == [False] * 4 + [None]
     assert [w.drift for w in found["b"]] == [True] * 4 + [None]
-    assert [w.alarm for w in found["b"]] == [False, False, True, True, True]
+    assert [w.alarm for w in found["b"]] == [False, True, True, True, True]
     assert [(w.window, w.count, w.start, w.end) for w in found["a"][-2:]] == [(3, 20, 60, 79), (4, 5, 80, 84)]
 
 
@@ -45,10 +46,11 @@ def test_batching_does_not_change_the_numbers(monitor, cuts):
     frames = [
         Frame(index, content) for index, content in enumerate(pictures(39, blurred=True) + pictures(21))
     ]
-    edges, state = sorted({0, *cuts, 60}), StreamState("default", monitor.reference.id)
-    assessed = [a for start, end in pairwise(edges) for a in monitor.assess(frames[start:end])]
+    edges, state = sorted({0, *cuts, 60}), StreamState.new("default", monitor.reference)
+    assessed = [a for start, end in pairwise(edges) for a in monitor.assess(frames[start:end], {})]
     assert [a.score for a in assessed] == [frame.score for frame in monitor.score(frames)]
-    assert [w for a in assessed if (w := state.add(a, monitor.reference))] == list(monitor.scan(frames))
+    fleet = Fleet(monitor.reference, monitor.options, [])
+    assert [w for a in assessed if (w := state.add(a, fleet).window)] == list(monitor.scan(frames))
 
 
 def test_observe_takes_bytes_paths_images_and_arrays(reference, tmp_path):
@@ -70,7 +72,7 @@ def test_bad_frames_are_named_and_change_nothing_else(monitor, model):
     good, skipped = pictures(40), Skipped()
     assert list(monitor.scan([b"", *good[:9], b"junk", *good[9:]], skipped)) == list(monitor.scan(good))
     assert skipped.reasons == {0: "empty", 10: "corrupt"}
-    assert driftsight.fit([b"junk", *good], encoder=model, window=20).contents.frames == 40
+    assert driftsight.fit([b"junk", *good], encoder=model, window=20).contents.baseline.footage.frames == 40
     with pytest.raises(DriftsightError, match="None of the 2 frames"):
         list(monitor.score([b"", b"junk"]))
 

@@ -89,6 +89,7 @@ def test_health_docs_and_logs(serve, tmp_path):
     assert [request(service.url, path)[0] for path in ("/healthz", "/readyz")] == [200, 200]
     assert set(request(service.url, "/openapi.json")[1]["paths"]) == {
         "/v1/frames",
+        "/v1/baselines",
         "/metrics",
         "/healthz",
         "/readyz",

@@ -9,6 +9,8 @@ from driftsight import Frame, Monitor, fit
 from tests.support import WINDOW, pictures
 
 TRAFFIC = pictures(50) + pictures(70, blurred=True)
+# The budget is shared out by time, so the evidence depends on it too.
+BY_TIME = ("start", "end", "onset", "evidence", "slow_hellinger")
 
 
 def total(service, name="driftsight_frames_total"):
@@ -19,7 +21,8 @@ def by_identity(windows):
     """Times aside; a window that was published again must be the same one."""
     found = {}
     for window in windows:
-        content = {key: value for key, value in window.items() if key not in ("start", "end")}
+        content = {key: value for key, value in window.items() if key not in BY_TIME}
+        content["why"] = window["why"] and window["why"]["cause"]
         assert found.setdefault((window["stream"], window["window"]), content) == content
     return found
 
@@ -135,10 +138,13 @@ def test_nothing_is_committed_while_state_cannot_be_saved(topics, serve, monitor
 def test_time_windows_follow_the_records_timestamps_across_a_restart(topics, serve, model, tmp_path):
     reference = tmp_path / "timed.ref"
     fit(pictures(200, start=0), encoder=model, window="1m").save(reference)
-    frames = [Frame(n, content, "a", 1_772_352_000 + 4 * n) for n, content in enumerate(TRAFFIC[:61])]
+    frames = [
+        Frame(f"{topics.frames}/0/{n}", content, "a", 1_772_352_000 + 4 * n)
+        for n, content in enumerate(TRAFFIC[:61])
+    ]
     for sent in (frames[:22], frames[22:]):
         for frame in sent:
-            topics.send([frame.content], "a", timestamp=frame.time * 1000)
+            topics.send([frame.content], "a", timestamp=frame.time * 1000, partition=0)
         with serve(*topics.flags, reference=reference) as service:
-            service.wait_for(lambda sent=sent: topics.committed() == sent[-1].id + 1)
+            service.wait_for(lambda sent=sent: topics.committed() == frames.index(sent[-1]) + 1)
     assert topics.results() == [asdict(window) for window in Monitor(reference).scan(frames)][:4]

@@ -5,7 +5,7 @@ import boto3
 import pytest
 from moto.server import ThreadedMotoServer
 
-from driftsight import Frame
+from driftsight import Frame, Reference
 from driftsight.service import ledger as ledger_module
 from driftsight.service.ledger import Ledger
 from driftsight.service.metrics import Metrics
@@ -41,9 +41,7 @@ def storage(request, tmp_path):
 def replica(monitor, storage):
     def start(publish=None, max_streams=10):
         metrics = Metrics("gate", monitor.reference)
-        return Ledger(
-            monitor, StateStore(storage, "group", monitor.reference.id), metrics, publish, max_streams
-        )
+        return Ledger(monitor, StateStore(storage, "group", monitor.reference), metrics, publish, max_streams)
 
     return start
 
@@ -56,7 +54,7 @@ def records(start, end, timestamp=1000):
 
 
 def saved_frames(storage, monitor):
-    return [saved.state.frames for saved in StateStore(storage, "group", monitor.reference.id).read_all()]
+    return [saved.state.frames for saved in StateStore(storage, "group", monitor.reference).read_all()]
 
 
 def test_a_reservation_succeeds_once(storage):
@@ -88,8 +86,8 @@ def test_a_former_owner_cannot_overwrite_its_successor(replica, storage, monitor
     assert len([key for key in storage.sizes("") if key.endswith(".json")]) == 1
 
 
-def test_a_claim_in_the_middle_of_a_save_voids_it(storage, monkeypatch):
-    store, write = StateStore(storage, "group", "id"), storage.write
+def test_a_claim_in_the_middle_of_a_save_voids_it(storage, monitor, monkeypatch):
+    store, write = StateStore(storage, "group", monitor.reference), storage.write
     epoch, saved = store.claim("a")
     monkeypatch.setattr(storage, "write", lambda key, data: (store.claim("a"), write(key, data)))
     assert not store.save("a", epoch, saved.to_json())
@@ -133,31 +131,33 @@ def test_an_idle_stream_makes_room_and_comes_back_whole(replica, storage, monito
     assert sorted(saved_frames(storage, monitor)) == [1, 7]
 
 
-def test_state_belongs_to_one_reference_and_group(storage):
-    store = StateStore(storage, "group", "id")
+def test_state_belongs_to_one_reference_and_group(storage, monitor, embedding_reference):
+    store = StateStore(storage, "group", monitor.reference)
     epoch, saved = store.claim("a")
     store.save("a", epoch, saved.to_json())
     assert len(store.read_all()) == 1
     assert (
-        StateStore(storage, "group", "id2").read_all() == StateStore(storage, "other", "id").read_all() == []
+        StateStore(storage, "group", Reference.load(embedding_reference)).read_all()
+        == StateStore(storage, "other", monitor.reference).read_all()
+        == []
     )
 
 
-def test_damaged_state_is_set_aside(storage):
-    store = StateStore(storage, "group", "id")
+def test_damaged_state_is_set_aside(storage, monitor):
+    store = StateStore(storage, "group", monitor.reference)
     store.save("a", store.claim("a")[0], b'{"sta')
-    [key] = storage.sizes("id")
+    [key] = storage.sizes(monitor.reference.id)
     epoch, saved = store.claim("a")
     assert store.save("a", epoch, saved.to_json())
     assert (saved.state.frames, storage.read(f"{key}.damaged")) == (0, b'{"sta')
 
 
-def test_a_newer_releases_state_is_left_alone(storage):
-    store = StateStore(storage, "group", "id")
+def test_a_newer_releases_state_is_left_alone(storage, monitor):
+    store = StateStore(storage, "group", monitor.reference)
     store.save("a", store.claim("a")[0], b'{"version": 2}')
     with pytest.raises(OSError, match=r"1\.json is from a newer"):
         store.claim("a")
-    assert 14 in storage.sizes("id").values()
+    assert 14 in storage.sizes(monitor.reference.id).values()
 
 
 def test_a_damaged_array_counts_as_damaged_state(replica, storage, monitor):

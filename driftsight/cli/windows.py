@@ -1,0 +1,72 @@
+"""`scan`'s report: a table of the windows, and what each stream's alarms and drift come to."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from rich.text import Text
+
+from driftsight.cli.terminal import facts_table, plain, results, table, verdict
+from driftsight.monitor.results import WindowResult
+
+
+def is_judged(window: WindowResult) -> bool:
+    return window.drift is not None and not _is_learning(window)
+
+
+def show_windows(windows: list[WindowResult], fewest_judged: int) -> None:
+    windows = sorted(windows, key=lambda window: window.stream)
+    numbers = ("Window", "Frames", "OOD", "Hellinger", "Threshold")
+    rows = table("Stream", *numbers, "Verdict", "Tap", right=numbers)
+    for window in windows:
+        shown = verdict(window.drift, window.alarm, window.stale)
+        rows.add_row(
+            plain(window.stream),
+            *map(str, (window.window, window.count, window.ood_frames)),
+            f"{window.hellinger:.4f}",
+            f"{window.threshold:.4f}",
+            Text("learning", "dim") if _is_learning(window) else shown,
+            plain(window.tap) if window.drift and is_judged(window) else "",
+        )
+    results.print(rows)
+    judged = list(filter(is_judged, windows))
+    if judged:
+        results.print(f"\nDrift in {sum(bool(w.drift) for w in judged)} of {len(judged)} judged windows.")
+    elif any(map(_is_learning, windows)):
+        results.print("\nNo verdict: the streams were still learning their baselines.")
+    else:
+        results.print(f"\nNo verdict: that takes at least {fewest_judged} frames in a stream.")
+    for _, of_stream in groupby(judged, lambda window: window.stream):
+        for title, window in _findings(list(of_stream)):
+            results.print(plain(f"\n{window.stream}: {title}"), style="bold")
+            results.print(facts_table(_reasons(window)))
+
+
+def _is_learning(window: WindowResult) -> bool:
+    return window.baseline == "learning" and not window.alarm
+
+
+def _findings(windows: list[WindowResult]) -> Iterator[tuple[str, WindowResult]]:
+    """One stream's alarms and stale notice or, failing those, its worst window."""
+    for onset, group in groupby(windows, lambda window: window.onset):
+        if onset is not None:
+            during = list(group)
+            first, last = during[0], during[-1]
+            state = "still raised" if last is windows[-1] else f"cleared in window {last.window + 1}"
+            since = f"frame {onset}" if isinstance(onset, int) else onset
+            yield f"alarm in window {first.window}, for a change since {since}; {state}.", first
+    drifted = [window for window in windows if window.drift and not window.alarm]
+    if drifted and windows[-1].stale:
+        yield "the reference is stale. The stream has changed slowly, which does not page.", drifted[-1]
+    elif drifted and not any(window.alarm for window in windows):
+        worst = max(drifted, key=lambda window: window.hellinger / window.threshold)
+        yield f"no alarm. Window {worst.window} drifted most.", worst
+
+
+def _reasons(window: WindowResult) -> Iterator[tuple[str, str]]:
+    if why := window.why:
+        share = "" if why.share is None else f", in about {why.share:.0%} of frames"
+        yield "Cause", why.cause + f" ({why.fault})" * bool(why.fault) + share
+        if why.properties:
+            yield "Moved", ", ".join(f"{p.name} from {p.usual:.3g} to {p.now:.3g}" for p in why.properties)
+        yield "Taps", ", ".join(why.taps)
+        yield "Frames", "\n".join(map(str, why.frames))

@@ -1,0 +1,55 @@
+"""From frames' features to their scores and tallies, each against its stream's baseline."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from driftsight.detectors.arrays import Floats, as_floats
+from driftsight.detectors.baseline import Baseline
+from driftsight.features.frames import Frame
+from driftsight.monitor.reference import Reference
+from driftsight.monitor.results import DECIMALS
+
+# The BLAS thread limit belongs to the process, so one caller at a time sets and restores it.
+_blas_lock = threading.Lock()
+
+
+class Assessment(NamedTuple):
+    """All that a stream needs to know of a frame."""
+
+    frame: Frame
+    features: Floats
+    baseline: Baseline
+    score: float
+    ood: bool
+    tally: Floats
+
+
+def assess(
+    frames: Sequence[Frame], rows: Sequence[np.ndarray], baselines: Sequence[Baseline], reference: Reference
+) -> list[Assessment]:
+    groups, assessed = defaultdict(list), {}
+    for index, baseline in enumerate(baselines):
+        groups[id(baseline)].append(index)
+    # These products are small: more threads would only spin.
+    with _blas_lock, _blas().limit(limits=1):
+        for group in groups.values():
+            baseline, features = baselines[group[0]], as_floats(np.array([rows[index] for index in group]))
+            batch, tallies = baseline.assess(features, np.array([frames[i].time for i in group], float))
+            scores = batch.tap_scores.max(axis=1).round(DECIMALS)
+            flags = scores > reference.ood_threshold(baseline)
+            for index, row, score, flag, tally in zip(
+                group, features, scores.tolist(), flags.tolist(), tallies, strict=True
+            ):
+                assessed[index] = Assessment(frames[index], row, baseline, score, flag, tally)
+    return [assessed[index] for index in range(len(frames))]
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")

@@ -1,0 +1,67 @@
+"""Collects a stream's traffic, to fit a baseline on it."""
+
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+import numpy as np
+
+from driftsight.detectors.arrays import Fitted, StoredFloats
+from driftsight.detectors.baseline import Baseline
+from driftsight.detectors.folds import BURST
+from driftsight.features.frames import Frame
+from driftsight.monitor.assessment import Assessment
+from driftsight.monitor.baselines import STREAM_RANK, fit_baseline
+from driftsight.monitor.fleet import Fleet
+from driftsight.monitor.healthy import Healthy
+from driftsight.monitor.parts import Part
+from driftsight.monitor.suspects import without_faults
+
+DEFAULT_WINDOWS = 10
+FEWEST_BY_DEFAULT = 200
+# Past this, every other burst is dropped.
+MOST_BURSTS = 160
+
+
+class Burst(Fitted):
+    features: list[StoredFloats] = []  # noqa: RUF012
+    times: list[float | None] = []  # noqa: RUF012
+
+
+@dataclass
+class Learning:
+    frames: int = 0
+    seconds: float = 0
+    stride: int = 1
+    bursts: list[Part] = field(default_factory=list)
+    open: Burst = field(default_factory=Burst)
+
+    def add(self, assessment: Assessment, gap: float | None, longest_gap: float) -> None:
+        if self.frames // BURST % self.stride == 0:
+            self.open.features.append(assessment.features.astype(np.float32))
+            self.open.times.append(assessment.frame.time)
+        self.frames += 1
+        # A clock that jumps must not cut the learning short.
+        self.seconds += 1 if gap is None else min(gap, longest_gap)
+        if len(self.open.times) == BURST:
+            self.bursts.append(Part.of(self.open))
+            self.open = Burst()
+            if len(self.bursts) > MOST_BURSTS:
+                self.bursts, self.stride = self.bursts[::2], 2 * self.stride
+
+    def progress(self, fleet: Fleet) -> float:
+        """From 0 to 1, at which there is enough."""
+        windowing = fleet.reference.contents.windowing
+        wanted = fleet.options.learn_for or max(DEFAULT_WINDOWS * windowing.frames, FEWEST_BY_DEFAULT)
+        share = (
+            self.seconds / wanted.total_seconds() if isinstance(wanted, timedelta) else self.frames / wanted
+        )
+        return min(1, share, self.frames / windowing.fewest_to_fit)
+
+    def fit(self, stream: str, fleet: Fleet) -> tuple[Baseline, Healthy]:
+        contents, bursts = fleet.reference.contents, [*(part.load(Burst) for part in self.bursts), self.open]
+        times = [time for burst in bursts for time in burst.times]
+        frames = [Frame(index, b"", stream, time) for index, time in enumerate(times)]
+        features = np.array([row for burst in bursts for row in burst.features])
+        collected = Healthy(frames, features, np.arange(len(frames)), contents.baseline.widths)
+        healthy, suspects = without_faults(collected, contents.windowing.frames)
+        return fit_baseline(healthy, suspects, contents.options, STREAM_RANK, self.stride)[0], healthy

@@ -1,0 +1,35 @@
+"""How long a stream may pause before it counts as silent, learned from the pauses that it makes."""
+
+from dataclasses import dataclass, field
+
+FORTNIGHT = 14 * 86_400
+LEAST_SECONDS = 300
+# Until so many gaps are known, the longest say little.
+FEWEST_GAPS = 20
+UNKNOWN_SECONDS = 86_400
+
+
+@dataclass
+class Pauses:
+    """The two longest gaps of this fortnight and of the one before. The reference's are the first."""
+
+    earlier: tuple[float, ...] = ()
+    recent: list[float] = field(default_factory=list)
+    count: int = 0
+    recent_seconds: float = 0
+
+    def add(self, gap: float) -> None:
+        if self.recent_seconds > FORTNIGHT:
+            self.earlier, self.recent, self.recent_seconds = tuple(self.recent), [], 0
+        self.count += 1
+        self.recent_seconds += gap
+        if len(self.recent) < 2 or gap > self.recent[0]:
+            self.recent = sorted([*self.recent, gap])[-2:]
+
+    @property
+    def allowed_seconds(self) -> float:
+        """Twice the second longest gap: a nightly pause is learned, and one outage is not."""
+        gaps = sorted([*self.earlier, *self.recent])
+        if len(gaps) < 2:
+            return UNKNOWN_SECONDS
+        return max(LEAST_SECONDS, gaps[-2] * (2 if self.earlier or self.count >= FEWEST_GAPS else 10))

@@ -1,0 +1,42 @@
+"""The open window: running sums, whose size does not grow with its frames."""
+
+from dataclasses import dataclass, field
+
+from driftsight.detectors.arrays import StoredFloats
+from driftsight.detectors.cadence import FROZEN_SHARE
+from driftsight.detectors.mixture import Mixture
+from driftsight.monitor.assessment import Assessment
+
+TELLING_FRAMES = 5
+
+
+@dataclass
+class OpenWindow:
+    period: int | None = None
+    # Set while evidence builds, and so the direction of the change is known.
+    mixture: Mixture | None = None
+    count: int = 0
+    ood_frames: int = 0
+    repeats: int = 0
+    tally_sum: StoredFloats | None = None
+    earliest: float | None = None
+    latest: float | None = None
+    # The frames that show the change best, or else the most unusual, with the least telling last.
+    telling: list[tuple[float, str | int]] = field(default_factory=list)
+
+    def add(self, assessment: Assessment, repeat: bool) -> None:
+        self.count += 1
+        self.ood_frames += assessment.ood
+        self.repeats += repeat
+        self.tally_sum = assessment.tally + (0 if self.tally_sum is None else self.tally_sum)
+        if (time := assessment.frame.time) is not None:
+            self.earliest = time if self.earliest is None else min(self.earliest, time)
+            self.latest = time if self.latest is None else max(self.latest, time)
+        weight = self.mixture.add(assessment.tally) if self.mixture else assessment.score
+        if len(self.telling) < TELLING_FRAMES or weight > self.telling[-1][0]:
+            ranked = sorted([*self.telling, (weight, assessment.frame.id)], key=lambda entry: -entry[0])
+            self.telling = ranked[:TELLING_FRAMES]
+
+    @property
+    def frozen(self) -> bool:
+        return self.repeats > 0 and self.repeats >= FROZEN_SHARE * (self.count - 1)

@@ -1,0 +1,90 @@
+"""Each stream's gauges. They are read from its state at each scrape, so they can never lag behind it."""
+
+import time
+from collections.abc import Callable, Iterator
+from datetime import datetime, timedelta
+
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+
+from driftsight.monitor.reference import Reference
+from driftsight.monitor.results import Why, WindowResult
+from driftsight.service.state import SavedStream
+
+# None leaves the sample out, since 0 would read as healthy.
+Reading = Callable[[SavedStream], float | None]
+
+
+class StreamGauges(Collector):
+    def __init__(self, model: str, reference: Reference, silent_after: timedelta | None) -> None:
+        self.streams: dict[str, SavedStream] = {}
+        self._model = model
+
+        def silent(saved: SavedStream) -> bool:
+            allowed = silent_after.total_seconds() if silent_after else saved.state.pauses.allowed_seconds
+            return time.time() - saved.last_seen > allowed
+
+        self._gauges: dict[str, tuple[str, Reading]] = {
+            "hellinger_distance": ("The last window's distance.", _of_window(lambda last: last.hellinger)),
+            "hellinger_threshold": (
+                "The distance that shows drift.",
+                _of_window(lambda last: last.threshold),
+            ),
+            "drift_detected": (
+                "1 if the last window showed drift.",
+                _of_window(lambda last: bool(last.drift)),
+            ),
+            "drift_evidence": (
+                "From 0 to 1, which raises the alarm.",
+                lambda s: s.state.watch.alarm.evidence,
+            ),
+            "drift_alarm": ("1 while drift is sustained.", lambda saved: saved.state.watch.alarm.raised),
+            "drift_onset_timestamp_seconds": ("When the alarm's change began.", _onset),
+            "drift_frames_ratio": ("The share of frames that it affects.", _of_alarm(lambda why: why.share)),
+            "camera_fault": (
+                "1 while the alarm is for a frozen, black or blurred camera.",
+                lambda saved: bool(_of_alarm(lambda why: bool(why.fault))(saved)),
+            ),
+            "slow_drift_distance": (
+                "How far slow change has taken the stream.",
+                _of_window(lambda last: last.slow_hellinger),
+            ),
+            "reference_stale": ("1 if that makes most windows drift.", lambda s: s.state.watch.alarm.stale),
+            "baseline_learning": ("1 while it learns a baseline.", lambda s: bool(s.state.history.learning)),
+            "baseline_version": (
+                "The number of its learned baseline, or 0 for the reference's.",
+                lambda saved: saved.state.history.number,
+            ),
+            "ood_threshold": (
+                "The score above which a frame is flagged.",
+                lambda saved: reference.ood_threshold(saved.state.baseline(reference)),
+            ),
+            "last_frame_timestamp_seconds": ("When a frame last arrived.", lambda saved: saved.last_seen),
+            "stream_silent": ("1 if it has paused for longer than it usually does.", silent),
+        }
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        streams = self.streams.copy()
+        for name, (meaning, read) in self._gauges.items():
+            family = GaugeMetricFamily(f"driftsight_{name}", meaning, labels=["model", "stream"])
+            for stream, saved in streams.items():
+                if (value := read(saved)) is not None:
+                    family.add_metric([self._model, stream], value)
+            yield family
+
+
+def _of_window(read: Callable[[WindowResult], float]) -> Reading:
+    return lambda saved: read(saved.state.last) if saved.state.last else None
+
+
+def _of_alarm(read: Callable[[Why], float | None]) -> Reading:
+    def reading(saved: SavedStream) -> float | None:
+        why = saved.state.watch.why
+        return read(why) if why and saved.state.watch.alarm.raised else None
+
+    return reading
+
+
+def _onset(saved: SavedStream) -> float | None:
+    onset = saved.state.watch.onset
+    return datetime.fromisoformat(onset).timestamp() if isinstance(onset, str) else None
