@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from driftsight.cli.demo import demo
+from driftsight.cli.evaluate import evaluate
 from driftsight.cli.fit import fit
 from driftsight.cli.scan import scan
 from driftsight.cli.score import score
@@ -16,7 +17,7 @@ from driftsight.cli.terminal import fail
 from driftsight.errors import DriftsightError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (demo, fit, score, scan, serve):
+for command in (demo, fit, score, scan, evaluate, serve):
     app.command()(command)
 
 

@@ -29,9 +29,9 @@ class PreparedGraph:
 
 
 def prepare_graph(options: EncoderOptions) -> PreparedGraph:
-    path, names = Path(options.encoder), list(dict.fromkeys(options.taps))
-    if path.is_file() or path.suffix.lower() == ".onnx":
-        model = _load(path)
+    names = list(dict.fromkeys(options.taps))
+    if is_onnx_file(options.encoder):
+        model = load_model(Path(options.encoder))
     else:
         model = stock_model(options.encoder, options.full_encoder)
         names = names or [value.name for value in model.graph.output]
@@ -60,7 +60,11 @@ def prepare_graph(options: EncoderOptions) -> PreparedGraph:
     return PreparedGraph(model, taps, image.size, image.scaling(options))
 
 
-def _load(path: Path) -> onnx.ModelProto:
+def is_onnx_file(encoder: str) -> bool:
+    return Path(encoder).is_file() or Path(encoder).suffix.lower() == ".onnx"
+
+
+def load_model(path: Path) -> onnx.ModelProto:
     if not path.is_file():
         raise DriftsightError(f"{path} does not exist.")
     try:

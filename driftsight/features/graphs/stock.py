@@ -32,6 +32,15 @@ def stock_model(name: str, full_encoder: bool) -> onnx.ModelProto:
         raise DriftsightError(f"Cannot read the ResNet in {name}: {first_line(error)}") from None
 
 
+def stock_classifier(name: str, last_tap: str) -> tuple[np.ndarray, np.ndarray] | None:
+    """The published weights, with a column per class, and the bias, if they read this tap."""
+    stages = len(json.loads(_fetch(name, "config.json").read_text(encoding="utf-8"))["depths"])
+    weights = load_file(_fetch(name, "model.safetensors"))
+    if last_tap != f"stage{stages}" or "classifier.1.weight" not in weights:
+        return None
+    return weights["classifier.1.weight"].T.copy(), weights["classifier.1.bias"]
+
+
 def _fetch(name: str, file: str) -> Path:
     if Path(name).is_dir():
         return Path(name) / file

@@ -1,0 +1,1 @@
+"""Per-frame out-of-distribution scores. `contract` says what they share, and `catalogue` lists them."""

@@ -1,0 +1,67 @@
+"""alibi-detect's verdicts on a window, to set beside ours. It takes frames as independent."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from driftsight.detectors.arrays import Floats
+from driftsight.errors import DriftsightError
+from driftsight.extras import needs_extra
+
+# MMD's time and memory grow with the square of the frames, so larger sets are sampled.
+MOST_FRAMES = 1000
+FEWEST_FRAMES = 2
+FEWEST_PERMUTATIONS, MOST_PERMUTATIONS = 100, 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class Opinion:
+    """Each `drift` is `p_value` < the false-alarm rate. KS's is the features' least, times their number."""
+
+    ks_drift: bool
+    ks_p_value: float
+    mmd_drift: bool
+    mmd_p_value: float
+
+
+class SecondOpinion:
+    """KSDrift and MMDDrift against `reference`, which holds a row of last-tap features per healthy frame."""
+
+    def __init__(self, reference: Floats, false_alarm_rate: float) -> None:
+        with needs_extra("alibi", "A second opinion"):
+            from alibi_detect.cd import KSDrift, MMDDrift
+
+            reference = sample_rows(reference)
+            self._width = reference.shape[1]
+            self._ks = KSDrift(reference, p_val=false_alarm_rate, correction="bonferroni")
+            # With fewer, even a p-value of 0 would come up more often than the rate.
+            permutations = int(np.clip(np.ceil(1 / false_alarm_rate), FEWEST_PERMUTATIONS, MOST_PERMUTATIONS))
+            self._mmd = MMDDrift(
+                reference,
+                backend="pytorch",
+                device="cpu",
+                p_val=false_alarm_rate,
+                n_permutations=permutations,
+            )
+
+    def judge(self, window: Floats) -> Opinion | None:
+        """None for a window too short to test."""
+        import torch
+
+        if window.ndim != 2 or window.shape[1] != self._width:
+            raise DriftsightError(f"The second opinion takes rows of {self._width} features.")
+        if len(window) < FEWEST_FRAMES:
+            return None
+        window = sample_rows(window)
+        ks = self._ks.predict(window)["data"]
+        with torch.random.fork_rng(devices=[]):  # The same window gets the same permutations.
+            torch.manual_seed(0)
+            mmd = self._mmd.predict(window)["data"]
+        ks_p_value = min(1.0, float(ks["p_val"].min()) * self._width)
+        return Opinion(bool(ks["is_drift"]), ks_p_value, bool(mmd["is_drift"]), float(mmd["p_val"]))
+
+
+def sample_rows(rows: Floats) -> Floats:
+    """As many as a second opinion uses, so a reference need store no more."""
+    kept = np.sort(np.random.default_rng(0).permutation(len(rows))[:MOST_FRAMES])
+    return rows[kept].astype(np.float32)
