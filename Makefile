@@ -1,7 +1,10 @@
 PYTHON ?= python3
 PIP_INSTALL = -m pip install --quiet --constraint constraints.txt
+# Pinned by hand: `make constraints` keeps it, so that a CPU build of this version stays in use.
+TORCH = torch==2.13.0
+TEST_TOOLS = pytest hypothesis
 
-.PHONY: install demo test lint benchmark constraints
+.PHONY: install demo test test-alibi lint benchmark constraints
 
 install: .venv/.base
 
@@ -11,25 +14,37 @@ demo: .venv/.base
 test: .venv/.dev
 	.venv/bin/pytest
 
+# The second opinion, and driftsight itself with the older numpy and Pillow that it brings.
+test-alibi: .venv-alibi/.installed
+	.venv-alibi/bin/pytest -m alibi tests/ood tests/cli
+	.venv-alibi/bin/pytest tests/detectors/test_maths.py tests/features tests/monitor/test_reference.py tests/ood/test_contract.py
+
 lint: .venv/.dev
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
 	.venv/bin/mypy
 	.venv/bin/lint-imports
 
-benchmark: .venv/.base .venv-peer/.installed
+benchmark: .venv/.dev .venv-peer/.installed
 	@test -n "$(DATA)" || { echo "Set DATA to the folder that docs/benchmarks.md describes."; exit 2; }
 	.venv/bin/python -m benchmarks.speed "$(DATA)"
 	.venv/bin/python -m benchmarks.detection "$(DATA)"
 	.venv/bin/python -m benchmarks.end_to_end "$(DATA)"
 	.venv/bin/python -m benchmarks.install_size
+	.venv/bin/python -m benchmarks.ood "$(DATA)"
+	.venv/bin/python -m benchmarks.ood "$(DATA)" --all-splits
 
 # Pins the newest versions that pyproject.toml allows.
 constraints:
-	$(PYTHON) -m venv --clear .venv-pins
-	.venv-pins/bin/python -m pip install --quiet ".[dev]"
-	.venv-pins/bin/python -m pip list --format=freeze --exclude driftsight --exclude pip --exclude setuptools > constraints.txt
-	rm -r .venv-pins
+	$(call pin,".[dev]",constraints.txt)
+	$(call pin,".[alibi]" $(TEST_TOOLS),constraints-alibi.txt)
+
+define pin
+$(PYTHON) -m venv --clear .venv-pins
+.venv-pins/bin/python -m pip install --quiet $(TORCH) $(1)
+.venv-pins/bin/python -m pip list --format=freeze --exclude driftsight --exclude pip --exclude setuptools | sed 's/+cpu$$//' > $(2)
+rm -r .venv-pins
+endef
 
 .venv/pyvenv.cfg:
 	@$(PYTHON) -c "import sys; sys.exit('driftsight needs Python 3.11 or later: make PYTHON=python3.12' if sys.version_info < (3, 11) else 0)"
@@ -43,7 +58,12 @@ constraints:
 	.venv/bin/python $(PIP_INSTALL) --editable ".[dev]"
 	touch $@ .venv/.base
 
-# alibi-detect holds numpy and Pillow back, so the peer has an environment of its own.
+# alibi-detect holds numpy and Pillow back, so the extra and the peer have environments of their own.
+.venv-alibi/.installed: pyproject.toml constraints-alibi.txt
+	$(PYTHON) -m venv .venv-alibi
+	.venv-alibi/bin/python -m pip install --quiet --constraint constraints-alibi.txt --editable ".[alibi]" $(TEST_TOOLS)
+	touch $@
+
 .venv-peer/.installed: benchmarks/peer-requirements.txt
 	$(PYTHON) -m venv .venv-peer
 	.venv-peer/bin/python -m pip install --quiet --requirement $<

@@ -1,10 +1,12 @@
-"""Per-frame OOD scores on photos, with defaults. Usage: python -m benchmarks.ood DATA [ENCODER]
+"""Per-frame OOD scores on photos, with defaults. Usage: python -m benchmarks.ood DATA
 
 Scores are fitted and searched on scenes/reference and the even objects, and reported on scenes/traffic and
 the odd objects.
 """
 
-import sys
+import argparse
+from collections import defaultdict
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -53,10 +55,8 @@ def make_study(photos, known, options):
     return Study(subject, search, read_sets(subject, traffic, unseen, photos["objects"][1::2]))
 
 
-def evaluate(study, online):
-    return summarise(
-        study, [*online_scores(study, online, PROGRESS), *odin_scores(study, OFFLINE_SCORES, PROGRESS)]
-    )
+def evaluate(study, online, offline):
+    return summarise(study, [*online_scores(study, online, PROGRESS), *odin_scores(study, offline, PROGRESS)])
 
 
 def lead(ours, theirs, sets):
@@ -71,8 +71,8 @@ def lead(ours, theirs, sets):
     return Estimate(value, *np.quantile(draws, [0.025, 0.975]))
 
 
-def compare(study):
-    everything = evaluate(study, ONLINE_SCORES)
+def compare(study, offline):
+    everything = evaluate(study, ONLINE_SCORES, offline)
     print_table(["Fact", "Value"], [*everything.facts.items(), *everything.skipped])
     rows = [
         [
@@ -87,9 +87,8 @@ def compare(study):
     ours = next(each for each in everything.results if each.scored.name == everything.default_score)
     theirs = [each for each in everything.results if each.scored.name in THESIS]
     on_unseen = max(theirs, key=lambda each: each.by_set[0]["auroc"].value)
-    specialist = evaluate(Study(study.subject, study.search[:2], study.reported[:2]), THESIS_ONLINE).results[
-        0
-    ]
+    unseen_alone = Study(study.subject, study.search[:2], study.reported[:2])
+    specialist = evaluate(unseen_alone, THESIS_ONLINE, offline).results[0]
     rivals = {
         "mean": (theirs[0], range(1, len(study.reported))),
         "unseen classes": (on_unseen, [1]),
@@ -99,16 +98,51 @@ def compare(study):
     print_table(["AUROC on", "Best of the thesis's six", "The default's lead"], rows)
 
 
-def main(data, encoder=STOCK_ENCODER):
+def compare_over_splits(studies):
+    """Which classes are unseen matters a lot. ODIN is left out here, as it takes minutes for each choice."""
+    aurocs = defaultdict(list)
+    for study in studies:
+        for name, _, (inliers, *others) in online_scores(study, ONLINE_SCORES, PROGRESS):
+            aurocs[name].append([100 * Roc.of(inliers, outliers).auroc for outliers in others])
+        aurocs["default"].append(aurocs[study.subject.default_score][-1])
+    tables = {name: np.column_stack([rows, np.mean(rows, axis=1)]) for name, rows in aurocs.items()}
+    rows = [[name, *table.mean(axis=0).round(1)] for name, table in tables.items()]
+    print_table(["Score", *(each.name for each in study.reported[1:]), "mean"], rows)
+    leads = tables["default"] - np.max([tables[name] for name in THESIS_ONLINE], axis=0)
+    rows = [
+        [
+            name,
+            *(f"{x:.1f}" for x in (column.mean(), column.min(), column.max())),
+            f"{sum(column >= target)} of {len(column)}",
+        ]
+        for name, column, target in (("mean", leads[:, -1], 10), ("unseen classes", leads[:, 0], 0))
+    ]
+    print_table(["The default's lead over each split's best, on", "Mean", "Least", "Most", "On target"], rows)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--encoder", default=STOCK_ENCODER)
+    parser.add_argument(
+        "--all-splits", action="store_true", help="every choice of four classes, without ODIN"
+    )
+    parser.add_argument("--no-odin", action="store_true", help="it takes most of the time")
+    arguments = parser.parse_args()
     patterns = {
         "reference": "scenes/reference/*/*",
         "traffic": "scenes/traffic/*/*",
         "objects": "objects/*/*",
     }
-    photos = {name: load(sorted(Path(data).glob(pattern))) for name, pattern in patterns.items()}
+    photos = {name: load(sorted(arguments.data.glob(pattern))) for name, pattern in patterns.items()}
     classes = sorted({frame.folder.name for frame in photos["reference"]})
-    compare(make_study(photos, classes[:KNOWN_CLASSES], EncoderOptions(encoder=encoder, threads=1)))
+    options = EncoderOptions(encoder=arguments.encoder, threads=1)
+    studies = (make_study(photos, known, options) for known in combinations(classes, KNOWN_CLASSES))
+    if arguments.all_splits:
+        compare_over_splits(studies)
+    else:
+        compare(next(studies), () if arguments.no_odin else OFFLINE_SCORES)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

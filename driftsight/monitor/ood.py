@@ -1,14 +1,14 @@
 """Chooses and fits a reference's OOD score, and sets its threshold on held-out frames."""
 
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 from PIL import Image
 
-from driftsight.detectors.arrays import Floats
 from driftsight.detectors.baseline import Baseline
 from driftsight.detectors.folds import Folds
-from driftsight.detectors.ood.catalogue import AnyScorer, fit_scorer
+from driftsight.detectors.ood.catalogue import fit_scorer
 from driftsight.detectors.ood.class_mahalanobis import ClassMahalanobis, CrossCheck
 from driftsight.detectors.ood.contract import Sample
 from driftsight.detectors.ood.flag import OodFlag
@@ -39,16 +39,19 @@ def fit_ood(
         return OodFlag(reason=reason)
     training, sample = gather_training(healthy, folds, baseline)
     if score in ("auto", "class-mahalanobis"):
-        return _fit_with_classes(training, rate, asked=score != "auto")
+        return _fit_with_classes(training, sample, rate, asked=score != "auto")
     if score == "oodl":
-        search = _search_sets(frames_in(folds, healthy), training, healthy, options)
-        return OodFlag.calibrated(*_fit_on_one_part(training, sample, search), rate, AS_ASKED)
+        # Each SVM has a scale of its own, so the threshold must come from the very one that is kept.
+        spare = training.fold % 2 == 1
+        search = _search_sets(list(compress(frames_in(folds, healthy), spare)), healthy, options)
+        svm = fit_scorer(score, training[~spare], search)
+        return OodFlag.calibrated(svm, sample, svm.scores(sample[spare]), rate, AS_ASKED)
     if score != "knn":
         training = replace(training, own_head=own_head(healthy, options))
     scorer = fit_scorer(score, training)
     held_out = [fit_scorer(score, training[~mask]).scores(sample[mask]) for mask in training.held_out()]
     reason = AS_ASKED + ", with the model's own classifier" * bool(training.own_head)
-    return OodFlag.calibrated(scorer, np.concatenate(held_out), rate, reason)
+    return OodFlag.calibrated(scorer, sample, np.concatenate(held_out), rate, reason)
 
 
 def _why_no_classes(healthy: Healthy, folds: Folds) -> str | None:
@@ -59,7 +62,7 @@ def _why_no_classes(healthy: Healthy, folds: Folds) -> str | None:
     return None
 
 
-def _fit_with_classes(training: Training, rate: float, asked: bool) -> OodFlag:
+def _fit_with_classes(training: Training, sample: Sample, rate: float, asked: bool) -> OodFlag:
     try:
         scorer, check = ClassMahalanobis.fit(training)
     except DriftsightError:  # One fold holds every frame that has a class.
@@ -72,7 +75,7 @@ def _fit_with_classes(training: Training, rate: float, asked: bool) -> OodFlag:
     if not asked and not _is_skilled(check, training):
         return OodFlag(reason=measured.replace(" in ", " in only "))
     held_out = held_out_mahalanobis(training) + check.class_terms
-    return OodFlag.calibrated(scorer, held_out, rate, AS_ASKED if asked else measured)
+    return OodFlag.calibrated(scorer, sample, held_out, rate, AS_ASKED if asked else measured)
 
 
 def _is_skilled(check: CrossCheck, training: Training) -> bool:
@@ -80,24 +83,12 @@ def _is_skilled(check: CrossCheck, training: Training) -> bool:
     return bool(check.accuracy - guessing >= LEAST_SKILL * (1 - guessing))
 
 
-def _for_svm(training: Training) -> np.ndarray:
-    """Each SVM has a scale of its own, so the threshold must come from the very one that is kept."""
-    return np.asarray(training.fold % 2 == 0)
-
-
-def _fit_on_one_part(training: Training, sample: Sample, search: list[Sample]) -> tuple[AnyScorer, Floats]:
-    scorer = fit_scorer("oodl", training[_for_svm(training)], search)
-    return scorer, scorer.scores(sample[~_for_svm(training)])
-
-
-def _search_sets(
-    frames: list[Frame], training: Training, healthy: Healthy, options: EncoderOptions
-) -> list[Sample]:
+def _search_sets(frames: list[Frame], healthy: Healthy, options: EncoderOptions) -> list[Sample]:
     """`fit` has no outliers, so perturbed copies of healthy pictures stand in. Embeddings get no search."""
     if not healthy.encoder:
         return []
     encoder, pictures = Encoder(healthy.graph, options.full_decoding, options), []
-    for index in np.random.default_rng(0).permutation(np.flatnonzero(~_for_svm(training)))[:SEARCH_PICTURES]:
+    for index in np.random.default_rng(0).permutation(len(frames))[:SEARCH_PICTURES]:
         try:
             pictures.append(decode(frames[index].content, encoder.size, options.full_decoding))
         except BadFrameError:

@@ -11,9 +11,9 @@ from driftsight.detectors.ood.class_mahalanobis import ClassMahalanobis
 from driftsight.detectors.ood.contract import Scorable
 from driftsight.detectors.ood.mahalanobis import Mahalanobis
 
-# These keep rounding noise from counting where healthy frames all score the same.
-LEAST_SPREAD = 1e-6
-LEAST_THRESHOLD = 0.01
+# Where healthy frames are all alike, these keep noise in the fits from flagging them all.
+LEAST_SPREAD = 1e-5
+LEAST_MARGIN = 0.01
 
 
 class OodFlag(Fitted):
@@ -26,12 +26,18 @@ class OodFlag(Fitted):
     reason: str = ""
 
     @classmethod
-    def calibrated(cls, scorer: AnyScorer, held_out_scores: Floats, rate: float, reason: str) -> Self:
-        """All scores get one unit, deviations of healthy frames, so one histogram and rounding suit all."""
-        centre, spread = float(held_out_scores.mean()), max(float(held_out_scores.std()), LEAST_SPREAD)
+    def calibrated(
+        cls, scorer: AnyScorer, healthy: Scorable, held_out: Floats, rate: float, reason: str
+    ) -> Self:
+        """`held_out` are scores of healthy frames by scorers that were fitted without them.
+
+        All scores get one unit, deviations of those, so that one histogram and one rounding suit all.
+        """
+        centre, spread = float(held_out.mean()), max(float(held_out.std()), LEAST_SPREAD)
         # Weibull's rule is the one whose quantile a new frame exceeds at the stated rate.
-        threshold = float(np.quantile((held_out_scores - centre) / spread, 1 - rate, method="weibull"))
-        threshold = round(threshold, 6) if spread > LEAST_SPREAD else LEAST_THRESHOLD
+        quantile = np.quantile(held_out, 1 - rate, method="weibull")
+        above_typical = np.median(scorer.scores(healthy)) + LEAST_MARGIN * spread
+        threshold = round(float(max(quantile, above_typical) - centre) / spread, 6)
         return cls(scorer=scorer, centre=centre, spread=spread, threshold=threshold, reason=reason)
 
     def scores(self, batch: Scorable) -> Floats:
