@@ -29,6 +29,8 @@ benchmark: .venv/.dev .venv-peer/.installed
 	@test -n "$(DATA)" || { echo "Set DATA to the folder that docs/benchmarks.md describes."; exit 2; }
 	.venv/bin/python -m benchmarks.speed "$(DATA)"
 	.venv/bin/python -m benchmarks.detection "$(DATA)"
+	.venv/bin/python -m benchmarks.camera "$(DATA)"
+	.venv/bin/python -m benchmarks.fleet
 	.venv/bin/python -m benchmarks.end_to_end "$(DATA)"
 	.venv/bin/python -m benchmarks.install_size
 	.venv/bin/python -m benchmarks.ood "$(DATA)"

@@ -1,9 +1,14 @@
+import json
 import platform
 import re
 import subprocess
 import sys
+import tempfile
 from contextlib import contextmanager
 from pathlib import Path
+
+import numpy as np
+from scipy.stats import binomtest
 
 from driftsight.demo.broker import EmbeddedBroker
 from driftsight.demo.process import ServiceProcess
@@ -25,6 +30,22 @@ def print_table(header, rows):
     for row in (header, ["---"] * len(header), *rows):
         print("|", " | ".join(map(str, row)), "|")
     print(flush=True)
+
+
+def count_with_interval(flags):
+    """With the exact 95% interval of its share, which takes the flags as independent."""
+    low, high = binomtest(int(sum(flags)), len(flags)).proportion_ci()
+    return f"{sum(flags):,} of {len(flags):,}, {np.mean(flags):.1%} ({100 * low:.1f}-{100 * high:.1f})"
+
+
+def ask_alibi(reference, frames, windows):
+    """The kernel's width and, for KS and MMD, each window's statistic and verdict."""
+    with tempfile.TemporaryDirectory() as folder:
+        job = Path(folder) / "job.npz"
+        np.savez(job, reference=reference, frames=frames, windows=windows)
+        subprocess.run([ROOT / ".venv-peer/bin/python", ROOT / "benchmarks/peer_drift.py", job], check=True)
+        answer = json.loads(job.with_suffix(".json").read_text())
+    return answer["sigma"], {name: np.array([w[name] for w in answer["windows"]]) for name in ("KS", "MMD")}
 
 
 def driftsight(*arguments):

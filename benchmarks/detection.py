@@ -1,88 +1,164 @@
-"""What the defaults catch, and what the fast path costs. Usage: python -m benchmarks.detection DATA"""
+"""What is caught among independent photos, beside alibi-detect. Usage: python -m benchmarks.detection DATA"""
 
 import sys
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
-from scipy.stats import gmean, mannwhitneyu
+from scipy.stats import gmean
 
-from benchmarks.common import print_table
-from driftsight import Frame, Monitor, fit
-from driftsight.features.sources import open_source
-from driftsight.synthetic.perturbations import PERTURBATIONS, blur, tint
+from benchmarks.common import ask_alibi, count_with_interval, print_table
+from benchmarks.drifts import UNSEEN, load
+from benchmarks.replay import Encoded, assessed, replay
+from driftsight.synthetic.perturbations import PERTURBATIONS
 
-SIZE = (160, 160)
-DRAWS = 300
-SHARES = [2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 14, 16, 18, 20, 24, 28, 34, 40, 48, 56, 70, 85, 100]
+WINDOW, DRIFTED_PHOTOS = 200, 600
+CLEAN_DRAWS, DRAWS, RESAMPLES, PEER_DRAWS = 3000, 300, 500, 100
+SHARES = np.array(
+    [2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 14, 16, 18, 20, 23, 26, 30, 35, 40, 45, 50, 60, 70, 85, 100]
+)
 SLOW_PATH = {"precision": "float32", "full_encoder": True, "full_decoding": True}
-WEEK = 7 * 24 * 3600
 
 
-def load(files):
-    return [Image.open(file).convert("RGB").resize(SIZE, Image.Resampling.BICUBIC) for file in files]
+class Pool:
+    """All test frames in one list: the clean ones, and then changed copies of the first of them."""
+
+    def __init__(self, data):
+        self.rng = np.random.default_rng(0)
+        self.healthy = load(self.rng.permutation(sorted((data / "scenes/reference").glob("*/*"))))
+        clean = load(self.rng.permutation(sorted((data / "scenes/traffic").glob("*/*"))))
+        kinds = {name: list(map(f, clean[:DRIFTED_PHOTOS])) for name, f in (PERTURBATIONS | UNSEEN).items()}
+        kinds["objects"] = load(sorted((data / "objects").glob("*/*"))[1::2])  # The others guided the design.
+        self.pictures, self.clean, self.kinds = list(clean), len(clean), {}
+        for name, pictures in kinds.items():
+            self.kinds[name] = range(len(self.pictures), len(self.pictures) + len(pictures))
+            self.pictures += pictures
+
+    def window(self, kind="blur", share=0):
+        """It never holds a photo twice, nor both a photo and its changed copy."""
+        changed = self.rng.choice(len(self.kinds[kind]), WINDOW * share // 100, replace=False)
+        others = self.rng.choice(
+            np.delete(np.arange(self.clean), changed), WINDOW - len(changed), replace=False
+        )
+        return self.rng.permutation(np.concatenate([self.kinds[kind].start + changed, others]))
 
 
-def assess(monitor, images):
-    assessed = monitor.assess([Frame(0, image) for image in images])
-    return np.array([frame.score for frame in assessed]), np.array([frame.tally for frame in assessed])
-
-
-def drift_rate(monitor, clean, drifted, share, rng, draws=DRAWS):
-    """A window never holds a photo twice, nor both a photo and its drifted copy."""
-    window, baseline = monitor.reference.contents.windowing.frames, monitor.reference.contents.baseline
-    verdicts = []
-    for _ in range(draws):
-        changed = rng.choice(len(drifted), window * share // 100, replace=False)
-        others = rng.choice(np.delete(np.arange(len(clean)), changed), window - len(changed), replace=False)
-        verdict = baseline.judge(drifted[changed].sum(axis=0) + clean[others].sum(axis=0), window)
-        verdicts.append(verdict.distance > verdict.threshold)
-    return np.mean(verdicts)
-
-
-def independent_photos(data):
-    rng = np.random.default_rng(0)
-    healthy = load(rng.permutation(sorted((data / "scenes/reference").glob("*/*"))))
-    traffic = load(rng.permutation(sorted((data / "scenes/traffic").glob("*/*"))))
-    drifts = {name: [change(image) for image in traffic[:600]] for name, change in PERTURBATIONS.items()}
-    drifts["objects"] = load(
-        sorted((data / "objects").glob("*/*"))[1::2]
-    )  # The other half guided the design.
-
-    power, ood = [], []
-    for name, options in (("Default", {}), ("Slow path", SLOW_PATH)):
-        monitor = Monitor(fit(healthy, **options))
-        clean_scores, clean = assess(monitor, traffic)
-        shares, aurocs = [], []
-        for images in drifts.values():
-            scores, drifted = assess(monitor, images)
-            shares.append(next(s for s in SHARES if drift_rate(monitor, clean, drifted, s, rng) >= 0.9))
-            aurocs.append(
-                100 * mannwhitneyu(scores, clean_scores).statistic / len(scores) / len(clean_scores)
-            )
-        false_alarms = drift_rate(monitor, clean, clean, 0, rng, draws=5000)
-        flagged = np.mean(clean_scores > monitor.reference.contents.baseline.ood.threshold)
-        power.append([name, f"{false_alarms:.1%}", *shares, f"{gmean(shares):.1f}"])
-        ood.append([name, f"{flagged:.1%}", *(f"{auroc:.0f}" for auroc in aurocs), f"{np.mean(aurocs):.1f}"])
-    print_table(["Smallest share caught, %", "False alarms", *drifts, "Geometric mean"], power)
-    print_table(["OOD AUROC", "Clean flagged", *drifts, "Mean"], ood)
-
-
-def real_camera(data):
-    frames = open_source(data / "webcam/frames.csv").in_time_order()
-    halves = [[f for f in frames if (f.time - frames[0].time) // WEEK % 2 == parity] for parity in (0, 1)]
-    changes = {"Clean": lambda image: image, "Blur, 0.8 px": lambda image: blur(image, 0.8), "Tint": tint}
-    verdicts = {name: [] for name in changes}
-    for healthy, traffic in (halves, halves[::-1]):
-        monitor = Monitor(fit(healthy, window=64))
-        for name, change in changes.items():
-            images = [change(Image.open(frame.content).convert("RGB")) for frame in traffic]
-            verdicts[name] += [window.drift for window in monitor.scan(images) if window.count == 64]
-    print_table(
-        ["Webcam", *verdicts], [["Windows with drift", *(f"{sum(v)} of {len(v)}" for v in verdicts.values())]]
+def our_statistic(reference, features):
+    """The distance as a share of `fit`'s threshold."""
+    baseline, tallies = (
+        reference.contents.baseline,
+        np.array([a.tally for a in assessed(reference, features)]),
     )
+
+    def statistic(window):
+        verdict = baseline.judge(baseline.means(tallies[window].sum(axis=0), WINDOW), WINDOW)
+        return verdict.distance / verdict.threshold
+
+    return statistic
+
+
+def peer_statistics(healthy, frames, sigma):
+    """alibi-detect's two statistics, worked out ahead, since the library takes seconds a window."""
+    ordered = np.sort(healthy, axis=0)
+    below, up_to = (
+        np.array([np.searchsorted(*pair, side) for pair in zip(ordered.T, frames.T, strict=True)], np.int16).T
+        for side in ("left", "right")
+    )
+    steps = np.arange(WINDOW + 1) / WINDOW
+
+    def ks(window):
+        low, high = (np.sort(ranks[window].T, kind="stable") / len(healthy) for ranks in (below, up_to))
+        return max((low - steps[:-1]).max(), (steps[1:] - high).max())
+
+    def kernel(left, right):
+        squares = np.square(left).sum(axis=1)[:, None] + np.square(right).sum(axis=1) - 2 * left @ right.T
+        return np.exp(-squares / (2 * sigma**2))
+
+    def within(rows):
+        return (kernel(rows, rows).sum(dtype=float) - len(rows)) / (len(rows) * (len(rows) - 1))
+
+    across, within_healthy = kernel(frames, healthy).mean(axis=1, dtype=float), within(healthy)
+    return {
+        "KS": ks,
+        "MMD": lambda window: within_healthy + within(frames[window]) - 2 * across[window].mean(),
+    }
+
+
+def smallest_shares(statistic, pool, kinds, rng):
+    """At the threshold that 1% of clean windows pass. Row 0 is measured, and the others are resamples."""
+    clean = np.array([statistic(pool.window()) for _ in range(CLEAN_DRAWS)])
+    thresholds = np.quantile([clean, *rng.choice(clean, (RESAMPLES, len(clean)))], 0.99, axis=1)
+    columns = []
+    for kind in kinds:
+        caught = np.zeros((len(SHARES), RESAMPLES + 1), bool)
+        for index, share in enumerate(SHARES):
+            found = np.array([statistic(pool.window(kind, share)) for _ in range(DRAWS // 10)])
+            if np.mean(found > thresholds[0]) > 0.4:  # Worth all the draws.
+                found = np.array([statistic(pool.window(kind, share)) for _ in range(DRAWS)])
+                drawn = np.array([found, *rng.choice(found, (RESAMPLES, DRAWS))])
+                caught[index:] = (drawn > thresholds[:, None]).mean(axis=1) >= 0.9
+            if caught[index].all():
+                break
+        columns.append(np.where(caught.any(axis=0), SHARES[caught.argmax(axis=0)], 100))
+    return clean, np.array(columns).T
+
+
+def with_interval(rows, spec=".1f"):
+    low, high = np.quantile(rows[1:], [0.025, 0.975])
+    return f"{rows[0]:{spec}} ({low:{spec}}-{high:{spec}})"
+
+
+def show_power(title, kinds, shares):
+    shares |= {"The better of the two": np.minimum(shares["KS"], shares["MMD"])}
+    peer = gmean(shares["The better of the two"], axis=1)
+    rows = [
+        [name, *found[0], with_interval(gmean(found, axis=1)), with_interval(peer / gmean(found, axis=1))]
+        for name, found in shares.items()
+    ]
+    print_table([title, *kinds, "Geometric mean", "Times sharper"], rows)
+
+
+def sustained(pool, reference, features):
+    frames, rows = assessed(reference, features), []
+    for title, before, share in [("5% blur from the start", 0, 5), ("5% blur after 20 clean", 20, 5)]:
+        delays = []
+        for _ in range(100):
+            windows = [pool.window("blur", share * (index >= before)) for index in range(before + 10)]
+            alarms = [w.alarm for w in replay(reference, (frames[i] for i in np.concatenate(windows)))]
+            delays.append(alarms.index(True) + 1 - before if any(alarms) else np.inf)
+        caught = count_with_interval([0 < delay <= 10 for delay in delays])
+        rows.append([title, caught, f"{np.median(delays):g}"])
+    clean = replay(reference, (frames[i] for _ in range(1000) for i in pool.window()))
+    rows.append(["1,000 clean windows", f"{sum(window.alarm for window in clean)} with an alarm", ""])
+    print_table(["Sustained alarm", "Raised within 10 windows", "Median windows"], rows)
+
+
+def main(data):
+    pool, rng = Pool(data), np.random.default_rng(1)
+    encoded, slow = Encoded(pool.healthy), Encoded(pool.healthy, **SLOW_PATH)
+    features, slow_features = encoded.features(pool.pictures), slow.features(pool.pictures)
+    # The peer gets the whole published model in float32, whose last tap is the usual embedding.
+    last_tap = slice(sum(slow.healthy.widths[:-1]), sum(slow.healthy.widths))
+    healthy, frames = slow.healthy.features[:, last_tap], slow_features[:, last_tap]
+    asked = [pool.window() for _ in range(PEER_DRAWS)]
+    sigma, answers = ask_alibi(healthy, frames, asked)
+    statistics = {
+        "driftsight": our_statistic(encoded.reference, features),
+        "Slow path": our_statistic(slow.reference, slow_features),
+        **peer_statistics(healthy, frames, sigma),
+    }
+    for name, answer in answers.items():
+        np.testing.assert_allclose(list(map(statistics[name], asked)), answer[:, 0], atol=1e-5, err_msg=name)
+
+    tuned = [*PERTURBATIONS, "objects"]
+    found = {name: smallest_shares(each, pool, [*tuned, *UNSEEN], rng) for name, each in statistics.items()}
+    flagged = {name: answers[name][:, 1] > 0 if name in answers else found[name][0] > 1 for name in found}
+    print_table(
+        ["At a promised 1%", "False alarms"], [[n, count_with_interval(f)] for n, f in flagged.items()]
+    )
+    show_power("Smallest share, %", tuned, {name: each[1][:, : len(tuned)] for name, each in found.items()})
+    show_power("Never tuned on", UNSEEN, {name: each[1][:, len(tuned) :] for name, each in found.items()})
+    sustained(pool, encoded.reference, features)
 
 
 if __name__ == "__main__":
-    independent_photos(Path(sys.argv[1]))
-    real_camera(Path(sys.argv[1]))
+    main(Path(sys.argv[1]))

@@ -125,6 +125,18 @@ class DetectorOptions(Options):
     )
     false_alarm_rate: Rate = Field(0.01, description="Share of healthy windows that may show drift.")
     ood_rate: Rate = Field(0.01, description="Share of healthy frames that may be flagged.")
+    ood_score: Literal[
+        "auto",
+        "mahalanobis",
+        "class-mahalanobis",
+        "knn",
+        "oodl",
+        "msp",
+        "temperature",
+        "max-logit",
+        "energy",
+        "scale",
+    ] = Field("auto", description="How single frames are scored.")
     order: Literal["auto", "independent", "consecutive"] = Field(
         "auto", description="Whether frames are unrelated pictures or follow each other, as in video."
     )

@@ -1,3 +1,4 @@
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
@@ -17,21 +18,25 @@ def scan(
     source: SourceArgument,
     json: JsonFlag = False,
     fail_on_drift: Annotated[
-        bool,
-        typer.Option("--fail-on-drift", help=f"Exit with status {DRIFT_STATUS} on any drift or alarm."),
+        bool, typer.Option("--fail-on-drift", help=f"Exit with status {DRIFT_STATUS} on any drift or alarm.")
+    ] = False,
+    second_opinion: Annotated[
+        bool, typer.Option("--second-opinion", help="Add alibi-detect's KS and MMD verdicts. Needs an extra.")
     ] = False,
 ) -> None:
     """Judge each stream for drift, window by window."""
     from driftsight.monitor.pipeline import Monitor
+    from driftsight.monitor.second_opinion import scan_with_opinions
 
     monitor = Monitor(reference_path(settings), **settings.subset(MonitorOptions))
-    windows = []
+    found = []
     with terminal_progress() as progress:
-        for window in monitor.scan(source, progress):
-            windows.append(window)
+        alone = ((window, None) for window in monitor.scan(source, progress))
+        for window, opinion in scan_with_opinions(monitor, source, progress) if second_opinion else alone:
+            found.append((window, opinion))
             if json:
-                print(to_json(window), flush=True)
+                print(to_json(window, **asdict(opinion) if opinion else {}), flush=True)
     if not json:
-        show_windows(windows, monitor.reference.contents.windowing.fewest_judged)
-    if fail_on_drift and any(window.drift or window.alarm for window in filter(is_judged, windows)):
+        show_windows(found, monitor.reference.contents.windowing.fewest_judged)
+    if fail_on_drift and any(window.drift or window.alarm for window, _ in found if is_judged(window)):
         raise typer.Exit(DRIFT_STATUS)

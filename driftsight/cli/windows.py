@@ -2,22 +2,27 @@
 
 from collections.abc import Iterator
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 
 from driftsight.cli.terminal import facts_table, plain, results, table, verdict
 from driftsight.monitor.results import WindowResult
 
+if TYPE_CHECKING:
+    from driftsight.monitor.second_opinion import Opinion
+
 
 def is_judged(window: WindowResult) -> bool:
     return window.drift is not None and not _is_learning(window)
 
 
-def show_windows(windows: list[WindowResult], fewest_judged: int) -> None:
-    windows = sorted(windows, key=lambda window: window.stream)
+def show_windows(found: list[tuple[WindowResult, "Opinion | None"]], fewest_judged: int) -> None:
+    found = sorted(found, key=lambda entry: entry[0].stream)
+    windows, peers = [window for window, _ in found], ("KS", "MMD") * any(opinion for _, opinion in found)
     numbers = ("Window", "Frames", "OOD", "Hellinger", "Threshold")
-    rows = table("Stream", *numbers, "Verdict", "Tap", right=numbers)
-    for window in windows:
+    rows = table("Stream", *numbers, "Verdict", "Tap", *peers, right=numbers)
+    for window, opinion in found:
         shown = verdict(window.drift, window.alarm, window.stale)
         rows.add_row(
             plain(window.stream),
@@ -26,6 +31,7 @@ def show_windows(windows: list[WindowResult], fewest_judged: int) -> None:
             f"{window.threshold:.4f}",
             Text("learning", "dim") if _is_learning(window) else shown,
             plain(window.tap) if window.drift and is_judged(window) else "",
+            *([verdict(opinion.ks_drift, False), verdict(opinion.mmd_drift, False)] if opinion else []),
         )
     results.print(rows)
     judged = list(filter(is_judged, windows))

@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass
 from math import log
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
 from driftsight.detectors.arrays import Floats, StoredFloats
+from driftsight.detectors.calibration import scale_level
 from driftsight.detectors.level import LEVEL_MEMORY, Level
 from driftsight.detectors.shift import ShiftDetector
 
 # The allowance grows by this many least changes over each least duration that evidence takes to build.
-IMPATIENCE = 0.5
+IMPATIENCE = 0.4
 WINDOWS_TO_CLEAR = 3
 # Of the change that raised the alarm. A window with less of it left counts towards clearing.
 CLEARED_REMAINDER = 1 / 3
@@ -52,18 +53,13 @@ class Alarm:
     episode_frames: int = 0
     leading_view: int = 0
 
-    @classmethod
-    def quiet(cls, detector: ShiftDetector) -> Self:
-        return cls(Level.at_baseline(detector))
-
     @property
     def evidence(self) -> float:
         return float(self.level.evidence.max())
 
     def weigh(self, window: Window, caution: Caution, detector: ShiftDetector) -> None:
         # Weather moves a camera's windows for days on end, so it takes more to convince.
-        dependence = 2 + min(1, 8 * detector.reach / window.count) if detector.reach else 1
-        least_change = caution.least_change * dependence
+        least_change = caution.least_change * (2 if detector.reach else 1)
         deviations = self.level.deviations(window.shift, window.count, detector)
         if window.frozen:
             deviations = np.full_like(deviations, np.inf)
@@ -71,7 +67,7 @@ class Alarm:
             self._await_end(window, deviations, least_change, detector)
             return
 
-        steps, before = self._steps(deviations, least_change, window.count, caution, detector), self.evidence
+        steps, before = self._steps(deviations, least_change, window, caution, detector), self.evidence
         self.level.gather(steps)
         self.leading_view = int(np.lexsort((deviations, self.level.evidence))[-1])
         if not self.level.held_windows[self.leading_view] or before < steps.max() / 2:
@@ -92,16 +88,27 @@ class Alarm:
         return None if self.episode_sum is None else self.episode_sum / self.episode_frames
 
     def _steps(
-        self, deviations: Floats, least_change: float, count: int, caution: Caution, detector: ShiftDetector
+        self,
+        deviations: Floats,
+        least_change: float,
+        window: Window,
+        caution: Caution,
+        detector: ShiftDetector,
     ) -> Floats:
         """The evidence that a window brings in each view, as a share of what raises the alarm."""
-        related_windows = max(1, detector.reach / (2 * count))
+        related_windows = max(1, detector.reach / (2 * window.count))
         # A cumulative sum with allowance k passes h by chance once in about exp(2 k h) unrelated windows.
         needed = log(len(deviations) / caution.hazard) / (2 * least_change) * related_windows
         # A change that is long in convincing is a slow one, which the level must be free to follow.
         waited = self.level.held_windows * caution.largest_step / related_windows
         steps = (deviations - least_change * (1 + IMPATIENCE * waited)) / needed
-        return np.asarray(np.minimum(steps, caution.largest_step + 1e-9))  # Three thirds must make a whole.
+        if window.drift and not self.stale:
+            # But one that leapt past the threshold is not slow, however little it passed it by.
+            leapt = deviations > max(least_change, scale_level(len(deviations)))
+            steps = np.where(leapt, steps.clip(caution.largest_step / (2 * related_windows)), steps)
+        return np.asarray(
+            np.minimum(steps, caution.largest_step) * (1 + 1e-9)
+        )  # Three thirds must make a whole.
 
     def _await_end(
         self, window: Window, deviations: Floats, least_change: float, detector: ShiftDetector

@@ -16,6 +16,8 @@ from driftsight.detectors.shift import ShiftDetector
 from driftsight.detectors.whitening import Whitener, radii_of
 from driftsight.settings import DetectorOptions
 
+CHUNK = 1024
+
 
 class Means(NamedTuple):
     """The parts of a window's mean tally."""
@@ -39,6 +41,9 @@ class Baseline(Fitted):
     usual_properties: StoredFloats
     # The deviation of a full window's mean.
     property_wander: StoredFloats
+    # Where a dated recording ended, which is where its stream goes on if it was changing slowly.
+    last_shift: StoredFloats | None = None
+    last_frames: int = 0
 
     @classmethod
     def fit(
@@ -97,10 +102,13 @@ class Baseline(Fitted):
     def batch(self, features: Floats) -> Batch:
         return self.assess(features)[0]
 
-    def distance_of(self, features: Floats, times: Floats | None) -> float:
-        return self.shift.distance_of(
-            self.means(self.assess(features, times)[1].sum(axis=0), len(features)).shift
+    def shift_of(self, features: Floats, times: Floats | None) -> Floats:
+        parts = (slice(start, start + CHUNK) for start in range(0, len(features), CHUNK))
+        sums = (
+            self.assess(features[part], None if times is None else times[part])[1].sum(axis=0)
+            for part in parts
         )
+        return self.means(np.sum(list(sums), axis=0), len(features)).shift
 
     def assess(self, features: Floats, times: Floats | None = None) -> tuple[Batch, Floats]:
         """The frames as scorers see them, and each one's tally for the window. Unknown times are NaN."""

@@ -1,10 +1,13 @@
 """From the squared shifts of healthy windows to limits that keep a false-alarm rate."""
 
+from statistics import NormalDist
+
 import numpy as np
 
 from driftsight.detectors.arrays import Floats
 
 LEAST_LIMIT = 1e-6
+SCALE_RATE = 0.01
 
 
 def joint_limits(healthy: Floats, rate: float, independent_windows: float) -> Floats:
@@ -30,8 +33,11 @@ def healthy_scale(healthy: Floats, independent_windows: float) -> tuple[Floats, 
 
     The deviation is that of a normal with the same 1% limit, so it allows for heavy tails and few rows.
     """
-    from scipy.special import ndtri
-
     centre = np.cbrt(healthy).mean(axis=0)
-    limits = joint_limits(healthy, 0.01, independent_windows)
-    return centre, (np.cbrt(limits) - centre).clip(1e-6) / ndtri(1 - 0.01 / healthy.shape[1])
+    limits = joint_limits(healthy, SCALE_RATE, independent_windows)
+    return centre, (np.cbrt(limits) - centre).clip(1e-6) / scale_level(healthy.shape[1])
+
+
+def scale_level(views: int) -> float:
+    """The deviations at which those limits lie."""
+    return NormalDist().inv_cdf(1 - SCALE_RATE / views)

@@ -14,6 +14,7 @@ from driftsight.detectors.shift import ShiftDetector
 
 LEVEL_MEMORY = 8
 UNREST_MEMORY = 40
+FIRST_DOUBT = 0.2
 # A window that strays further than this beyond the least change is followed only so far.
 LARGEST_PULL = 2
 
@@ -25,6 +26,8 @@ class Level:
     mean: StoredFloats
     # The variance of the mean, where one frame's is 1.
     noise: StoredFloats
+    # More of that, where a window's is 1: a stream may sit a little apart from its baseline from the start.
+    doubt: StoredFloats
     # How many times the reference's variance this stream's windows have.
     unrest: StoredFloats
     # From 0 to 1, at which it raises the alarm.
@@ -38,7 +41,17 @@ class Level:
     @classmethod
     def at_baseline(cls, detector: ShiftDetector) -> Self:
         views, shift = np.zeros(len(detector.view_widths)), np.zeros(sum(detector.view_widths), np.float32)
-        return cls(shift, views + 1 / detector.frames, views + 1, views, shift, views, views, views)
+        return cls(
+            shift,
+            views + 1 / detector.frames,
+            views + FIRST_DOUBT,
+            views + 1,
+            views,
+            shift,
+            views,
+            views,
+            views,
+        )
 
     def deviations(self, shift: Floats, count: int, detector: ShiftDetector) -> Floats:
         """How far each view of a window strays, in this stream's healthy deviations."""
@@ -54,12 +67,12 @@ class Level:
 
     def _agreement(self, shift: Floats, count: int, detector: ShiftDetector) -> Floats:
         """How far a window strays in the direction of the held ones, in healthy deviations."""
+        along = np.minimum(*(detector.by_view((shift - origin) * self.held_sum) for origin in (self.mean, 0)))
         # The level's own error is in every window, and is no agreement.
-        error = self.held_sum * detector.spread_out(self.noise / (1 + self.noise * self.held_frames))
-        along = detector.by_view((shift - self.mean - error) * self.held_sum)
-        return np.asarray(
-            along / np.sqrt(detector.squares(self.held_sum) * detector.axis_variance(count) + 1e-300)
-        )
+        per_frame = detector.squares_at(np.zeros_like(along), count) / (1 / count + 1 / detector.frames)
+        along -= per_frame * (self.noise + self.doubt / count) * self.held_frames
+        variance = detector.squares(self.held_sum) * detector.axis_variance(count)
+        return np.asarray(along / np.sqrt(variance + 1e-300))
 
     def gather(self, steps: Floats) -> None:
         self.evidence = (self.evidence + steps).clip(0, 1)
@@ -83,6 +96,7 @@ class Level:
         move = self.held_sum * detector.spread_out(gain / self.held_frames)
         self.mean = (self.mean + move).astype(np.float32)
         self.noise = np.square(1 - gain) * self.noise + np.square(gain) / self.held_frames
+        self.doubt = np.square(1 - gain) * self.doubt
         self.unrest = self.unrest + slow_gain * (self.held_unrest / self.held_windows - self.unrest)
         self.forget(settled, detector)
 

@@ -41,7 +41,7 @@ def assess(
         for group in groups.values():
             baseline, features = baselines[group[0]], as_floats(np.array([rows[index] for index in group]))
             batch, tallies = baseline.assess(features, np.array([frames[i].time for i in group], float))
-            scores = batch.tap_scores.max(axis=1).round(DECIMALS)
+            scores = reference.ood_flag(baseline).scores(batch).round(DECIMALS)
             flags = scores > reference.ood_threshold(baseline)
             for index, row, score, flag, tally in zip(
                 group, features, scores.tolist(), flags.tolist(), tallies, strict=True

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from driftsight.detectors.arrays import Floats
+from driftsight.detectors.arrays import Floats, as_floats
 from driftsight.detectors.baseline import Baseline
 from driftsight.detectors.cadence import Cadence, steps_along
 from driftsight.detectors.daily import DAY
 from driftsight.detectors.folds import Folds
 from driftsight.detectors.footage import Footage, Suspect
+from driftsight.detectors.level import LEVEL_MEMORY
 from driftsight.monitor.healthy import Healthy
 from driftsight.monitor.ordering import plan_folds
 from driftsight.monitor.windowing import Windowing
@@ -37,11 +38,24 @@ def fit_baseline(
     cadence = Cadence.fit(steps, gaps, windowing.frames)
     footage = Footage(frames=len(healthy.frames), ordering=ordering, cadence=cadence, suspects=suspects)
 
-    times: Floats | None = None
-    if ordering.consecutive and (known := healthy.times) is not None and np.ptp(known) >= FEWEST_DAYS * DAY:
-        window_seconds = windowing.seconds or windowing.frames * float(np.mean(gaps.clip(max=DAY))) / stride
-        if window_seconds < DAY:
-            times = np.zeros(len(healthy.features))
-            times[healthy.rows] = known
+    times = _times_of_day(healthy, windowing, gaps / stride) if ordering.consecutive else None
     sizes = windowing.calibrated_sizes
-    return Baseline.fit(healthy.features, healthy.widths, folds, footage, sizes, options, times, rank), folds
+    baseline = Baseline.fit(healthy.features, healthy.widths, folds, footage, sizes, options, times, rank)
+
+    count = LEVEL_MEMORY * windowing.frames
+    if len(streams) == 1 and (known := healthy.times) is not None and len(known) > count:
+        last_shift = baseline.shift_of(as_floats(healthy.features[healthy.rows[-count:]]), known[-count:])
+        baseline = baseline.model_copy(update={"last_shift": last_shift, "last_frames": count})
+    return baseline, folds
+
+
+def _times_of_day(healthy: Healthy, windowing: Windowing, gaps: Floats) -> Floats | None:
+    """A time per row of the features, if the frames can show a daily cycle and a window would feel it."""
+    known = healthy.times
+    if known is None or not len(gaps) or np.ptp(known) < FEWEST_DAYS * DAY:
+        return None
+    if (windowing.seconds or windowing.frames * float(np.mean(gaps.clip(max=DAY)))) >= DAY:
+        return None
+    times = np.zeros(len(healthy.features))
+    times[healthy.rows] = known
+    return times

@@ -12,11 +12,10 @@ from driftsight.errors import DriftsightError
 from driftsight.features.frames import Frame
 from driftsight.features.sources import SourceLike
 from driftsight.monitor.fitting import fit_reference
-from driftsight.monitor.healthy import read_healthy
-from driftsight.monitor.ood import fit_ood
 from driftsight.monitor.ood_training import gather_training, labels_of, own_head
 from driftsight.monitor.ordering import plan_folds
 from driftsight.monitor.pipeline import Monitor
+from driftsight.monitor.reading import read_healthy
 from driftsight.monitor.results import Progress
 from driftsight.settings import EncoderOptions, FitOptions
 
@@ -50,15 +49,14 @@ class Subject:
 
     @classmethod
     def fit(cls, source: SourceLike, options: EncoderOptions, progress: Progress) -> Self:
-        settings = FitOptions(window=WINDOW, **options.model_dump(exclude_unset=True))
+        settings = FitOptions(window=WINDOW, max_fps="none", **options.model_dump(exclude_unset=True))
         healthy = read_healthy(source, settings, progress)
         reference = fit_reference(healthy, settings, progress)
         baseline = reference.contents.baseline
         folds, _ = plan_folds(healthy.features, healthy.rows, healthy.frames, WINDOW, settings)
-        default = fit_ood(healthy, folds, baseline, "auto", settings.ood_rate, options)
         training = replace(gather_training(healthy, folds, baseline)[0], own_head=own_head(healthy, options))
         monitor = Monitor(reference, threads=options.threads, provider=options.provider)
-        return cls(options, monitor, training, default.scorer.kind)
+        return cls(options, monitor, training, reference.contents.ood.scorer.kind)
 
     def read(self, name: str, source: SourceLike, progress: Progress) -> FrameSet:
         frames: list[Frame] = []

@@ -10,9 +10,11 @@ from driftsight.features.cpus import available_cpus
 from driftsight.features.sources import SourceLike
 from driftsight.monitor.baselines import STREAM_RANK, fit_baseline
 from driftsight.monitor.healthy import Healthy
+from driftsight.monitor.ood import fit_ood
 from driftsight.monitor.reading import read_healthy
 from driftsight.monitor.reference import Contents, Reference
 from driftsight.monitor.results import Progress
+from driftsight.monitor.second_opinion import excerpt_of
 from driftsight.monitor.suspects import without_faults
 from driftsight.monitor.windowing import Windowing
 from driftsight.settings import DetectorOptions, FitOptions, validated
@@ -30,10 +32,17 @@ def fit_reference(read: Healthy, settings: FitOptions, progress: Progress) -> Re
     progress.begin("Calibrating")
     with threadpool_limits(settings.threads or available_cpus(), "blas"):
         healthy, suspects = without_faults(read, windowing.frames)
-        baseline, _ = fit_baseline(healthy, suspects, options)
+        baseline, folds = fit_baseline(healthy, suspects, options)
+        ood = fit_ood(healthy, folds, baseline, settings.ood_score, settings.ood_rate, settings)
         streams = _fit_streams(healthy, suspects, options, progress)
     contents = Contents(
-        options=options, windowing=windowing, baseline=baseline, streams=streams, encoder=healthy.encoder
+        options=options,
+        windowing=windowing,
+        baseline=baseline,
+        streams=streams,
+        ood=ood,
+        excerpt=excerpt_of(healthy),
+        encoder=healthy.encoder,
     )
     return Reference.create(contents, healthy.graph)
 

@@ -58,7 +58,9 @@ class History:
         """Changes nothing, since it reads from storage and so may fail."""
         baseline, healthy = learning.fit(stream, fleet)
         replaced = self.baseline(stream, fleet.reference)
-        distance = replaced.distance_of(healthy.features[healthy.rows], healthy.times)
+        distance = replaced.shift.distance_of(
+            replaced.shift_of(healthy.features[healthy.rows], healthy.times)
+        )
         return Learned(self.last_number + 1, since, round(distance, DECIMALS), Part.of(baseline))
 
     def adopt(self, learned: Learned) -> None:

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -57,7 +57,12 @@ class Monitor:
             for assessed in self._assess_rows(frames, rows, {}):
                 yield FrameScore(assessed.frame.id, assessed.score, assessed.ood)
 
-    def scan(self, source: SourceLike, progress: Progress | None = None) -> Iterator[WindowResult]:
+    def scan(
+        self,
+        source: SourceLike,
+        progress: Progress | None = None,
+        on_frame: Callable[[Assessment], None] | None = None,
+    ) -> Iterator[WindowResult]:
         """Each stream's windows as they fill, and then the unfilled ones."""
         listed, progress = self._open(source).in_time_order(), progress or Progress()
         untimed = next((frame for frame in listed if frame.time is None), None)
@@ -70,6 +75,8 @@ class Monitor:
         fleet = Fleet(self.reference, self.options, streams)
         for frames, rows in usable_batches(self._extractor, listed, progress, self._max_fps):
             for assessed in self._assess_rows(frames, rows, streams):
+                if on_frame:
+                    on_frame(assessed)
                 if window := self._state(assessed.frame.stream, streams).add(assessed, fleet).window:
                     yield window
         for state in streams.values():

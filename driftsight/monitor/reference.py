@@ -10,6 +10,7 @@ from typing import Literal, Self
 
 from driftsight.detectors.arrays import Fitted, StoredFloats
 from driftsight.detectors.baseline import Baseline
+from driftsight.detectors.ood.flag import OodFlag
 from driftsight.errors import DriftsightError
 from driftsight.features.frames import DEFAULT_STREAM
 from driftsight.files import atomic_write
@@ -40,6 +41,13 @@ class EncoderDetails(Fitted):
     probes: Probes
 
 
+class Excerpt(Fitted):
+    """Some healthy frames' last taps, for a second opinion."""
+
+    rows: StoredFloats
+    streams: list[str]
+
+
 class Contents(Fitted):
     options: DetectorOptions
     windowing: Windowing
@@ -47,6 +55,8 @@ class Contents(Fitted):
     baseline: Baseline
     # None for a stream that is the only one, or has too few frames for a baseline of its own.
     streams: dict[str, Baseline | None]
+    ood: OodFlag
+    excerpt: Excerpt
     encoder: EncoderDetails | None
 
 
@@ -97,8 +107,12 @@ class Reference:
         only_one = stream != DEFAULT_STREAM and streams.keys() == {stream}
         return "stream" if only_one or streams.get(stream) else "pooled"
 
+    def ood_flag(self, baseline: Baseline) -> OodFlag:
+        flag = self.contents.ood
+        return flag if baseline is self.contents.baseline else flag.for_own_baseline()
+
     def ood_threshold(self, baseline: Baseline) -> float:
-        return baseline.ood.threshold
+        return self.ood_flag(baseline).threshold_with(baseline)
 
     @property
     def tap_names(self) -> list[str]:

@@ -102,8 +102,10 @@ class Progress:
         logger.warning("The stream %s is silent since %s", stream, since)
 
 
-def to_json(result: FrameScore | WindowResult) -> str:
-    return json.dumps({name: getattr(result, name) for name in result.__dataclass_fields__}, default=asdict)
+def to_json(result: FrameScore | WindowResult, **more: object) -> str:
+    return json.dumps(
+        {name: getattr(result, name) for name in result.__dataclass_fields__} | more, default=asdict
+    )
 
 
 def rounded(measure: float) -> float:

@@ -1,12 +1,22 @@
 """alibi-detect's verdicts on a window, to set beside ours. It takes frames as independent."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
-from driftsight.detectors.arrays import Floats
+from driftsight.detectors.arrays import Floats, Integers
 from driftsight.errors import DriftsightError
 from driftsight.extras import needs_extra
+from driftsight.features.sources import SourceLike
+from driftsight.monitor.assessment import Assessment
+from driftsight.monitor.healthy import Healthy
+from driftsight.monitor.pipeline import Monitor
+from driftsight.monitor.reference import Excerpt
+from driftsight.monitor.results import Progress, WindowResult
+from driftsight.monitor.windowing import FEWEST_FRAMES as FEWEST_HEALTHY
 
 # MMD's time and memory grow with the square of the frames, so larger sets are sampled.
 MOST_FRAMES = 1000
@@ -61,7 +71,38 @@ class SecondOpinion:
         return Opinion(bool(ks["is_drift"]), ks_p_value, bool(mmd["is_drift"]), float(mmd["p_val"]))
 
 
+def scan_with_opinions(
+    monitor: Monitor, source: SourceLike, progress: Progress | None = None
+) -> Iterator[tuple[WindowResult, Opinion | None]]:
+    contents = monitor.reference.contents
+    excerpt, width = contents.excerpt, contents.baseline.width
+    waiting: dict[str, list[Floats]] = defaultdict(list)
+
+    @cache
+    def tester(stream: str | None) -> SecondOpinion:
+        own = np.array(excerpt.streams) == stream
+        rows = excerpt.rows[own] if own.sum() >= FEWEST_HEALTHY else excerpt.rows
+        return SecondOpinion(rows, contents.options.false_alarm_rate)
+
+    def collect(assessed: Assessment) -> None:
+        waiting[assessed.frame.stream].append(assessed.features[width - excerpt.rows.shape[1] : width].copy())
+
+    tester(None)  # Without the extra, fail before the long part.
+    for window in monitor.scan(source, progress, collect):
+        rows = np.array(waiting[window.stream][: window.count])
+        del waiting[window.stream][: window.count]
+        yield window, tester(window.stream if contents.streams.get(window.stream) else None).judge(rows)
+
+
+def excerpt_of(healthy: Healthy) -> Excerpt:
+    kept, width = healthy.only(_sample(len(healthy.rows)).tolist()), sum(healthy.widths)
+    rows = kept.features[kept.rows, width - healthy.widths[-1] : width].astype(np.float32)
+    return Excerpt(rows=rows, streams=[frame.stream for frame in kept.frames])
+
+
 def sample_rows(rows: Floats) -> Floats:
-    """As many as a second opinion uses, so a reference need store no more."""
-    kept = np.sort(np.random.default_rng(0).permutation(len(rows))[:MOST_FRAMES])
-    return rows[kept].astype(np.float32)
+    return rows[_sample(len(rows))].astype(np.float32)
+
+
+def _sample(count: int) -> Integers:
+    return np.sort(np.random.default_rng(0).permutation(count)[:MOST_FRAMES])

@@ -81,9 +81,12 @@ def _ood(reference: Reference, baselines: list[Baseline]) -> str:
         _span(list(map(reference.ood_threshold, baselines)), ".2f"),
         reference.contents.options.ood_rate,
     )
+    flag = reference.contents.ood
     shown = 1 / (min(baseline.footage.frames for baseline in baselines) + 1)
     beyond = f". The frames can vouch for {100 * shown:.2g}% only" * (rate < shown)
-    return f"score above {threshold}, for {100 * rate:g}% of healthy frames{beyond}"
+    return (
+        f"{flag.scorer.kind} ({flag.reason}) above {threshold}, for {100 * rate:g}% of healthy frames{beyond}"
+    )
 
 
 def _evidence(contents: Contents, baselines: list[Baseline]) -> Iterator[Fact]:

@@ -8,7 +8,7 @@ import numpy as np
 from driftsight.detectors.alarm import Alarm, Caution, Window
 from driftsight.detectors.arrays import StoredFloats
 from driftsight.detectors.baseline import Baseline, Means
-from driftsight.detectors.level import LEVEL_MEMORY
+from driftsight.detectors.level import LEVEL_MEMORY, Level
 from driftsight.detectors.mixture import Mixture
 from driftsight.monitor.explanation import Change, explain
 from driftsight.monitor.faults import picture_fault
@@ -31,7 +31,10 @@ class Watch:
 
     @classmethod
     def quiet(cls, baseline: Baseline) -> Self:
-        return cls(Alarm.quiet(baseline.shift), *np.zeros((2, len(baseline.usual_properties))))
+        level = Level.at_baseline(baseline.shift)
+        if baseline.last_shift is not None:
+            level.move_to(baseline.last_shift, baseline.last_frames)
+        return cls(Alarm(level), *np.zeros((2, len(baseline.usual_properties))))
 
     @property
     def onset(self) -> str | int | None:

@@ -129,3 +129,21 @@ def test_the_demo_takes_the_users_photos(tmp_path):
     photos = write_pictures(tmp_path, [to_jpeg(pattern(seed, (224, 224))) for seed in range(120)])
     result = run("demo", "--images", photos)
     assert "The alarm on camera-b fired" in result.stdout, result.stderr
+
+
+def test_scan_says_when_and_why(reference, tmp_path):
+    write_pictures(tmp_path, pictures(40) + pictures(60, 2000, blurred=True) + pictures(80, 3000))
+    shown = run("scan", tmp_path, "--reference", reference).stdout
+    assert "default: alarm in window 3, for a change since frame 40; cleared in window 7." in shown
+    assert "camera fault (blurred)" in shown
+    assert "sharpness from" in shown
+
+
+@pytest.mark.alibi
+def test_scan_adds_a_second_opinion(reference, tmp_path):
+    write_pictures(tmp_path, pictures(20) + pictures(21, blurred=True))
+    arguments = ["scan", tmp_path, "--reference", reference, "--second-opinion"]
+    windows = [json.loads(line) for line in run(*arguments, "--json").stdout.splitlines()]
+    verdicts = [[window.get(name) for name in ("drift", "ks_drift", "mmd_drift")] for window in windows]
+    assert verdicts == [[False] * 3, [True] * 3, [None] * 3]
+    assert "MMD" in run(*arguments).stdout

@@ -8,8 +8,6 @@ from driftsight.detectors.ood.training import Training
 from driftsight.features.frames import Frame
 from driftsight.monitor.fitting import fit_reference
 from driftsight.monitor.healthy import Healthy
-from driftsight.monitor.ood import fit_ood
-from driftsight.monitor.ordering import plan_folds
 from driftsight.monitor.results import Progress
 from driftsight.settings import FitOptions
 from driftsight.synthetic.patterns import pattern
@@ -46,9 +44,8 @@ def fit_flag(features, labels, score, rate=0.01, **options):
 
 
 def flag_of(healthy, settings, score):
-    folds, _ = plan_folds(healthy.features, healthy.rows, healthy.frames, settings.window, settings)
-    baseline = fit_reference(healthy, settings, Progress()).contents.baseline
-    return fit_ood(healthy, folds, baseline, score, settings.ood_rate, settings), baseline
+    contents = fit_reference(healthy, settings.model_copy(update={"ood_score": score}), Progress()).contents
+    return contents.ood, contents.baseline
 
 
 def write_classes(folder, count, start, change=lambda image: image):

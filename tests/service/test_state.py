@@ -5,7 +5,7 @@ import boto3
 import pytest
 from moto.server import ThreadedMotoServer
 
-from driftsight import Frame, Reference
+from driftsight import Frame, Monitor, Reference
 from driftsight.service import ledger as ledger_module
 from driftsight.service.ledger import Ledger
 from driftsight.service.metrics import Metrics
@@ -170,3 +170,26 @@ def test_a_damaged_array_counts_as_damaged_state(replica, storage, monitor):
     state["state"]["open"]["tally_sum"] = base64.b64encode(array).decode()
     storage.write(key, json.dumps(state).encode())
     assert saved_frames(storage, monitor) == []
+
+
+def test_learning_survives_each_handover_and_leaves_one_part(reference, storage):
+    monitor, published = Monitor(reference, learn_baselines=True, learn_for=60), []
+    for start in range(0, 120, 30):
+        store = StateStore(storage, "group", monitor.reference)
+        ledger = Ledger(monitor, store, Metrics("gate", monitor.reference), published.extend, 10)
+        ledger.ingest_records(records(start, start + 30))
+        assert ledger.checkpoint()
+    assert published == list(monitor.scan([frame for frame, _ in records(0, 120)]))
+    assert published[-1].baseline == "learned 1"
+
+    [part] = [key for key in storage.sizes("") if "part-" in key]
+    storage.write(part, b"{}")
+    assert store.claim("../a")[1].state.frames == 0
+
+
+@pytest.mark.parametrize("last", [True, False])
+def test_where_the_one_clean_frame_falls_does_not_matter(replica, monitor, last):
+    contents = [*pictures(19, blurred=True), *pictures(1)][:: 1 if last else -1]
+    ledger, frames = replica(), [Frame(n, content) for n, content in enumerate(contents)]
+    assert [ledger.ingest(frame).window for frame in frames][-1:] == list(monitor.scan(frames))
+    assert next(monitor.scan(frames)).hellinger == pytest.approx(next(monitor.scan(frames[::-1])).hellinger)
