@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from benchmarks.common import ask_alibi, count_with_interval, print_table
+from benchmarks.simulated import SimulatedCamera
 from driftsight import Monitor, fit
-from driftsight.synthetic.streams import SimulatedCamera
 
 # The tests, which guided the design, use seeds below this.
 FIRST_SEED = 1000

@@ -58,8 +58,8 @@ class Alarm:
         return float(self.level.evidence.max())
 
     def weigh(self, window: Window, caution: Caution, detector: ShiftDetector) -> None:
-        # Weather moves a camera's windows for days on end, so it takes more to convince.
-        least_change = caution.least_change * (2 if detector.reach else 1)
+        # Weather moves a camera's windows for days on end, and a stale stream is known to be on the move.
+        least_change = caution.least_change * (1 + bool(detector.reach) + self.stale / 2)
         deviations = self.level.deviations(window.shift, window.count, detector)
         if window.frozen:
             deviations = np.full_like(deviations, np.inf)

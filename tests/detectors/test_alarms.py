@@ -5,8 +5,8 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from benchmarks.simulated import SimulatedCamera
 from driftsight import DriftsightError, Frame, Monitor, fit
-from driftsight.synthetic.streams import SimulatedCamera
 
 WIDTH, WINDOW = 24, 40
 # Per feature. Half of all windows show it.

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from benchmarks.simulated import SimulatedCamera
 from driftsight import DriftsightError, Monitor, Reference, fit
 from driftsight.detectors.whitening import Whitener
 from driftsight.monitor import learning
 from driftsight.monitor.summary import summarise
-from driftsight.synthetic.streams import SimulatedCamera
 
 WINDOW = 30
 FIRST, SECOND, NEW = (SimulatedCamera(seed, correlation=0.5) for seed in (1, 2, 3))

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from PIL import Image, ImageEnhance
 
+from benchmarks.simulated import SimulatedCamera
 from driftsight import Frame, Monitor, Progress, fit
 from driftsight.features import encoder
 from driftsight.features.properties import NAMES, measure
 from driftsight.monitor.summary import summarise
 from driftsight.synthetic.patterns import pattern
 from driftsight.synthetic.perturbations import blur, noise, tint, to_jpeg
-from driftsight.synthetic.streams import SimulatedCamera
 from tests.support import WINDOW
 
 NOON = 1_772_366_400

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.signal import lfilter
 
-from driftsight.features.frames import Frame
+from driftsight import Frame
 
 DAY = 86_400
 YEAR = 365 * DAY
@@ -59,8 +60,6 @@ class SimulatedCamera:
 
 def _wander(rng: np.random.Generator, count: int, width: int, correlation: float) -> np.ndarray:
     """An autoregressive process of unit variance."""
-    from scipy.signal import lfilter
-
     steps = rng.normal(size=(count, width))
     steps[1:] *= np.sqrt(1 - correlation**2)
     return np.asarray(lfilter([1], [1, -correlation], steps, axis=0))
