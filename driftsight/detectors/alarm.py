@@ -13,6 +13,11 @@ from driftsight.detectors.shift import ShiftDetector
 
 # The allowance grows by this many least changes over each least duration that evidence takes to build.
 IMPATIENCE = 0.4
+# These are in least changes. Weather moves a camera's windows for days on end, the seasons move them the
+# further the longer they are, and a stale stream is known to be on the move.
+FOR_WEATHER, FOR_EACH_DAY, FOR_STALENESS = 2, 0.2, 0.5
+MOST_DAYS = 10
+LEAP = 1.5
 WINDOWS_TO_CLEAR = 3
 # Of the change that raised the alarm. A window with less of it left counts towards clearing.
 CLEARED_REMAINDER = 1 / 3
@@ -29,6 +34,8 @@ class Caution(NamedTuple):
     hazard: float
     # In healthy deviations.
     least_change: float
+    # The time that it covers.
+    days: float
     # The most evidence that this window can bring, which sets the least duration.
     largest_step: float
 
@@ -38,7 +45,8 @@ class Window:
     shift: Floats
     count: int
     drift: bool
-    frozen: bool = False
+    # A fault of the camera, which counts in full whatever the features make of it.
+    faulty: bool = False
 
 
 @dataclass
@@ -46,6 +54,7 @@ class Alarm:
     level: Level
     raised: bool = False
     stale: bool = False
+    has_matched: bool = False
     recent_drift: float = 0
     calm_windows: int = 0
     # The episode is the run of windows behind the evidence or the alarm. This is their sum, less the level.
@@ -58,11 +67,11 @@ class Alarm:
         return float(self.level.evidence.max())
 
     def weigh(self, window: Window, caution: Caution, detector: ShiftDetector) -> None:
-        # Weather moves a camera's windows for days on end, and a stale stream is known to be on the move.
-        least_change = caution.least_change * (1 + bool(detector.reach) + self.stale / 2)
+        outdoors = FOR_WEATHER + FOR_EACH_DAY * min(caution.days, MOST_DAYS)
+        least_change = caution.least_change * (
+            1 + outdoors * bool(detector.reach) + FOR_STALENESS * self.stale
+        )
         deviations = self.level.deviations(window.shift, window.count, detector)
-        if window.frozen:
-            deviations = np.full_like(deviations, np.inf)
         if self.raised:
             self._await_end(window, deviations, least_change, detector)
             return
@@ -79,6 +88,7 @@ class Alarm:
         self.raised = self.evidence == 1
         if not self.raised:
             self.level.follow(window.shift, window.count, deviations, least_change, detector)
+            self.has_matched |= not window.drift
             self.recent_drift += (window.drift - self.recent_drift) / LEVEL_MEMORY
             sudden = not self.stale and self.evidence >= caution.largest_step
             self.stale = not sudden and self.recent_drift > (STALE_UNTIL if self.stale else STALE_FROM)
@@ -102,9 +112,13 @@ class Alarm:
         # A change that is long in convincing is a slow one, which the level must be free to follow.
         waited = self.level.held_windows * caution.largest_step / related_windows
         steps = (deviations - least_change * (1 + IMPATIENCE * waited)) / needed
-        if window.drift and not self.stale:
-            # But one that leapt past the threshold is not slow, however little it passed it by.
-            leapt = deviations > max(least_change, scale_level(len(deviations)))
+        if window.faulty:
+            steps[: detector.taps] = np.inf
+        elif window.drift and not self.stale:
+            # But one that leapt past the threshold, and stays there, is not slow.
+            # Nor is it weather if the stream has never been like its baseline.
+            leap = LEAP * (least_change if self.has_matched else caution.least_change)
+            leapt = deviations > max(leap, scale_level(len(deviations)))
             steps = np.where(leapt, steps.clip(caution.largest_step / (2 * related_windows)), steps)
         return np.asarray(
             np.minimum(steps, caution.largest_step) * (1 + 1e-9)
@@ -113,8 +127,11 @@ class Alarm:
     def _await_end(
         self, window: Window, deviations: Floats, least_change: float, detector: ShiftDetector
     ) -> None:
-        if window.frozen or not self._is_calm(window, deviations > STRAYING * least_change, detector):
+        if window.faulty or not self._is_calm(window, deviations > STRAYING * least_change, detector):
             self.calm_windows = 0
+            if self._is_overtaken(window, least_change, detector):
+                self._end_episode()
+                self.leading_view = int(deviations[: detector.taps].argmax())
             self._extend_episode(window)
             return
         self.calm_windows += 1
@@ -136,6 +153,13 @@ class Alarm:
         remainder = detector.by_view(residual * change) / (sizes + 1e-300)
         elsewhere = straying & (detector.squares(residual) > sizes / 4)
         return bool(remainder[self.leading_view] < CLEARED_REMAINDER and not elsewhere.any())
+
+    def _is_overtaken(self, window: Window, least_change: float, detector: ShiftDetector) -> bool:
+        """Whether a larger change has come on top, and is now the one to explain."""
+        change = np.asarray(self.change())
+        anew = detector.squares(window.shift - self.level.mean - change)
+        straying = detector.deviations(anew, window.count) > STRAYING * least_change
+        return bool((straying & (anew > detector.squares(change))).any())
 
     def _extend_episode(self, window: Window) -> None:
         added = window.count * (window.shift - self.level.mean)

@@ -78,14 +78,17 @@ class Folds:
 
     def windows_worth(self, size: int) -> float:
         """How many windows of `size` the rows hold that are unrelated to each other."""
-        runs = 0 if self.run is None else self.run[-1] + 1
-        return float(min(self.worth, max(runs, len(self.rows) / size)))
+        return min(self.worth, self._windows(size))
+
+    def _windows(self, size: int) -> float:
+        return max(0 if self.run is None else int(self.run[-1]) + 1, len(self.rows) / size)
 
     def independent_windows(self, size: int) -> float:
         """The sample size behind the drawn windows. Each fold counts at least once."""
         if self.run is None:
             return FOLDS * WINDOWS_PER_FOLD
-        return max(FOLDS, self.windows_worth(size))
+        # It is squared shifts that are sampled, and those grow unalike twice as fast as the frames do.
+        return max(FOLDS, min(2 * self.worth, self._windows(size)))
 
     def window_weights(self, held_out: np.ndarray, size: int, rng: np.random.Generator) -> Floats:
         """Rows of weights that turn a fold's frames into the means of healthy windows of `size`."""

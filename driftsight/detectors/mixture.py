@@ -24,11 +24,10 @@ class Mixture:
     far: int = 0
 
     @classmethod
-    def along(cls, change: Floats, level: Floats, position: slice) -> Self:
-        # A healthy frame's position has a length near 1, spread evenly over its axes.
-        direction = (
-            change[position] * np.sqrt(len(change[position])) / (np.linalg.norm(change[position]) or 1)
-        )
+    def along(cls, change: Floats, level: Floats, position: slice, radius: float) -> Self:
+        """A healthy frame lies `radius` from the level, spread evenly over the axes."""
+        direction = change[position] / (np.linalg.norm(change[position]) or 1)
+        direction *= np.sqrt(len(direction)) / radius
         return cls(int(position.start), direction.astype(np.float32), float(direction @ level[position]))
 
     def add(self, tally: Floats) -> float:

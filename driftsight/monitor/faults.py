@@ -9,6 +9,7 @@ BRIGHTNESS, SHARPNESS = NAMES.index("brightness"), NAMES.index("sharpness")
 BLACK = 20
 # Shares of the usual sharpness. Other content can be somewhat softer too, but not as soft as real blur.
 SOFT, BLURRED = 0.92, 0.78
+PLAIN_DEVIATIONS = 4
 
 
 def picture_fault(usual: Floats, now: Floats, other_content: bool) -> Fault | None:
@@ -18,3 +19,11 @@ def picture_fault(usual: Floats, now: Floats, other_content: bool) -> Fault | No
     if now[BRIGHTNESS] < min(BLACK, usual[BRIGHTNESS] / 3):
         return "black"
     return "blurred" if now[SHARPNESS] < usual[SHARPNESS] * (BLURRED if other_content else SOFT) else None
+
+
+def is_plainly_blurred(now: Floats, moved: Floats, wander: Floats) -> bool:
+    """Sharpness barely follows the seasons, so it shows blur even where they have unsettled the features."""
+    if not len(now):
+        return False
+    usual = now[SHARPNESS] - moved[SHARPNESS]
+    return bool(now[SHARPNESS] < min(SOFT * usual, usual - PLAIN_DEVIATIONS * wander[SHARPNESS]))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from driftsight.detectors.alarm import Caution
+from driftsight.detectors.daily import DAY
 from driftsight.monitor.reference import Reference
 from driftsight.settings import WatchOptions
 
@@ -35,4 +36,4 @@ class Fleet:
         windows: float = LEAST_WINDOWS_OF_FAULT if all_faulty else LEAST_WINDOWS
         if least is not None:
             windows = max(windows, least.total_seconds() / seconds) if isinstance(least, timedelta) else least
-        return Caution(hazard, self.options.least_change, 1 / windows)
+        return Caution(hazard, self.options.least_change, seconds / DAY, 1 / windows)

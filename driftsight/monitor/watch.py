@@ -11,13 +11,13 @@ from driftsight.detectors.baseline import Baseline, Means
 from driftsight.detectors.level import LEVEL_MEMORY, Level
 from driftsight.detectors.mixture import Mixture
 from driftsight.monitor.explanation import Change, explain
-from driftsight.monitor.faults import picture_fault
+from driftsight.monitor.faults import is_plainly_blurred, picture_fault
 from driftsight.monitor.results import Why
 from driftsight.monitor.windows import OpenWindow
 
 # Healthy windows often bring this much evidence.
 SLIGHT_EVIDENCE = 0.1
-NEARLY_ALL = 0.9
+NEARLY_ALL = 0.8
 
 
 @dataclass
@@ -44,8 +44,10 @@ class Watch:
         change, detector = self.alarm.change(), baseline.shift
         if change is None or self.alarm.evidence < SLIGHT_EVIDENCE:
             return None
-        position = detector.position_of(self.alarm.leading_view % detector.taps)
-        return Mixture.along(change, self.alarm.level.mean, position)
+        tap, level = self.alarm.leading_view % detector.taps, self.alarm.level.mean
+        # Slow change may have made the frames scatter more than the baseline's.
+        radius = float(np.exp(max(0, level[tap - detector.taps]) * baseline.ood.spread[tap]))
+        return Mixture.along(change, level, detector.position_of(tap), radius)
 
     def is_all_faulty(self, window: OpenWindow, means: Means) -> bool:
         if window.frozen or not window.mixture or window.mixture.share < NEARLY_ALL:
@@ -63,21 +65,27 @@ class Watch:
         baseline: Baseline,
         tap_names: list[str],
     ) -> None:
-        alarm, frames_before = self.alarm, self.alarm.episode_frames
-        alarm.weigh(Window(means.shift, window.count, drift, window.frozen), caution, baseline.shift)
+        alarm, frames_before, was_raised = self.alarm, self.alarm.episode_frames, self.alarm.raised
+        moved = means.property_shift - self.property_level
+        faulty = window.frozen or (
+            drift and is_plainly_blurred(means.properties, moved, baseline.property_wander)
+        )
+        alarm.weigh(Window(means.shift, window.count, drift, faulty), caution, baseline.shift)
         if alarm.raised and alarm.calm_windows:
             return  # Until it clears, the alarm keeps its reason.
 
-        moved = means.property_shift - self.property_level
         if alarm.episode_frames != frames_before + window.count or not frames_before:
-            self.episode_start, self.property_sum = start, np.zeros_like(moved)
+            self.episode_start, self.property_sum = (
+                self.episode_start if was_raised else start,
+                np.zeros_like(moved),
+            )
         self.property_sum = self.property_sum + window.count * moved
         if alarm.evidence < SLIGHT_EVIDENCE:
             self.property_level = self.property_level + moved / LEVEL_MEMORY
 
         self.why = None
         shift = alarm.change()
-        if shift is not None and (alarm.raised or (drift and (window.frozen or not alarm.stale))):
+        if shift is not None and (alarm.raised or (drift and (faulty or not alarm.stale))):
             frames, usual = alarm.episode_frames, means.properties - moved
             change = Change(shift, self.property_sum / frames, frames, usual, means.properties, slow=False)
             self.why = explain(change, window, baseline, tap_names)

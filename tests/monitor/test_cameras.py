@@ -53,6 +53,15 @@ def test_a_fault_is_drift_with_its_cause_and_pages_in_two_windows(camera, fault)
     assert {(w.why.cause, w.why.fault, w.onset) for w in windows if w.alarm} == {("camera fault", fault, 60)}
 
 
+def test_a_fault_during_an_alarm_becomes_its_cause(camera):
+    faint = footage(1000, 400, lambda image: tint(image, (1, 1, 0.95)))
+    *_, before, _, after = camera.scan(faint + footage(2000, 40, FAULTS["blurred"]))
+    assert [(w.alarm, w.onset, w.why.fault) for w in (before, after)] == [
+        (True, 0, None),
+        (True, 0, "blurred"),
+    ]
+
+
 def test_a_fault_that_lasts_one_window_does_not_page_wherever_it_falls(camera):
     for start in (20, 25, 30, 35):
         frames = footage(1000, start) + footage(1100, WINDOW, FAULTS["blurred"]) + footage(1200, 80)

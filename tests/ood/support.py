@@ -9,7 +9,7 @@ from driftsight.features.frames import Frame
 from driftsight.monitor.fitting import fit_reference
 from driftsight.monitor.healthy import Healthy
 from driftsight.monitor.results import Progress
-from driftsight.settings import FitOptions
+from driftsight.settings import FitOptions, validated
 from driftsight.synthetic.patterns import pattern
 from tests.support import WINDOW
 
@@ -44,7 +44,11 @@ def fit_flag(features, labels, score, rate=0.01, **options):
 
 
 def flag_of(healthy, settings, score):
-    contents = fit_reference(healthy, settings.model_copy(update={"ood_score": score}), Progress()).contents
+    contents = fit_reference(
+        healthy,
+        validated(FitOptions, settings.model_dump(exclude_unset=True) | {"ood_score": score}),
+        Progress(),
+    ).contents
     return contents.ood, contents.baseline
 
 

@@ -53,7 +53,7 @@ def test_auto_keeps_to_mahalanobis_where_classes_tell_nothing(labels, options, r
     [
         ("energy", "needs logits: fit on"),
         ("class-mahalanobis", "needs classes"),
-        ("odin", "only mahalanobis"),
+        ("odin", "Bad value for the setting ood-score"),
     ],
 )
 def test_a_score_that_cannot_be_fitted_says_why(score, message):

@@ -97,7 +97,7 @@ def test_health_docs_and_logs(serve, tmp_path):
     post(service, b"junk", ODD_NAME)
     service.stop()
     lines = [json.loads(line) for line in (tmp_path / "service0.log").read_text().splitlines()]
-    assert [line["event"] for line in lines] == ["serving", "frame rejected", "stopped"]
+    assert [line["event"] for line in lines] == ["serving", "alarm budget", "frame rejected", "stopped"]
 
 
 def test_ready_only_while_a_broker_answers(serve, topics):
