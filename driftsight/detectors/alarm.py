@@ -23,6 +23,8 @@ WINDOWS_TO_CLEAR = 3
 CLEARED_REMAINDER = 1 / 3
 # A window beyond this many least changes still strays, whichever way.
 STRAYING = 3
+# Evidence that lasts for more windows than this may be of a sudden change, which is not staleness.
+LONGEST_CHANCE_RUN = 2
 # Shares of recent windows with drift, at which the stale notice comes and goes.
 STALE_FROM, STALE_UNTIL = 0.5, 0.2
 
@@ -90,7 +92,7 @@ class Alarm:
             self.level.follow(window.shift, window.count, deviations, least_change, detector)
             self.has_matched |= not window.drift
             self.recent_drift += (window.drift - self.recent_drift) / LEVEL_MEMORY
-            sudden = not self.stale and self.evidence >= caution.largest_step
+            sudden = not self.stale and self.level.held_windows.max() > LONGEST_CHANCE_RUN
             self.stale = not sudden and self.recent_drift > (STALE_UNTIL if self.stale else STALE_FROM)
 
     def change(self) -> Floats | None:

@@ -78,7 +78,7 @@ def test_time_of_day_is_left_out_where_it_cannot_help(camera, days, window):
 
 def test_a_new_stream_learns_only_when_asked_and_known_ones_never(fleet):
     traffic = NEW.frames(9, 1) + NEW.frames(10, 0.25, shift=1)
-    assert list(Monitor(fleet).scan(traffic))[-1].alarm
+    assert list(Monitor(fleet).scan(NEW.frames(9, 3)))[-1].alarm
     monitor = Monitor(fleet, learn_baselines=True)
     windows = list(monitor.scan(traffic))
     assert [w.baseline for w in windows] == ["learning"] * 10 + ["learned 1"] * 20

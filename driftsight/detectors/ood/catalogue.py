@@ -14,7 +14,6 @@ from driftsight.detectors.ood.oodl import OneClassSvm
 from driftsight.detectors.ood.scale import Scale
 from driftsight.detectors.ood.separation import mean_auroc
 from driftsight.detectors.ood.training import Training
-from driftsight.errors import DriftsightError
 
 AnyScorer = Annotated[
     Mahalanobis
@@ -48,10 +47,6 @@ ONLINE_SCORES = tuple(_CANDIDATES)
 
 def fit_scorer(name: str, training: Training, search: Sequence[Scorable] = ()) -> AnyScorer:
     """`search` holds other healthy frames and then sets of outliers. Without it, settings are the usual."""
-    if name not in _CANDIDATES:
-        raise DriftsightError(
-            f"There is no OOD score {name!r} for live frames, only {', '.join(ONLINE_SCORES)}."
-        )
     candidates = iter(_CANDIDATES[name](training))
     if not search:
         return next(candidates)
