@@ -1,11 +1,9 @@
-"""Every setting, once. Flags, `DRIFTSIGHT_*` variables and the YAML file all end up in `Settings`."""
+"""Every setting, once, grouped by what it steers."""
 
-import re
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
-import yaml
 from pydantic import (
     BaseModel,
     BeforeValidator,
@@ -14,69 +12,25 @@ from pydantic import (
     PlainSerializer,
     PositiveFloat,
     PositiveInt,
-    ValidationError,
     model_validator,
 )
-from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from driftsight.errors import DriftsightError
-from driftsight.files import read_text
+from driftsight.settings.spellings import (
+    count_or_duration,
+    frame_rate,
+    join_commas,
+    key_values,
+    spell_span,
+    split_commas,
+    width_and_height,
+)
 
 STOCK_ENCODER = "microsoft/resnet-18"
-SECONDS_IN = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
-
-
-def _split_commas(value: object) -> object:
-    return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
-
-
-def _join_commas(value: object) -> object:
-    return ",".join(map(str, value)) if isinstance(value, list) else value
-
-
-def _width_and_height(value: object) -> object:
-    parts = re.split(r"\s*[xX,]\s*", str(value).strip()) if isinstance(value, str | int) else value
-    return parts * 2 if isinstance(parts, list) and len(parts) == 1 else parts
-
-
-def _count_or_duration(unit: str, counts: range, longest_days: int) -> BeforeValidator:
-    def parse(value: object) -> int | timedelta | None:
-        if value is None:
-            return None
-        text = f"{value.total_seconds()}s" if isinstance(value, timedelta) else str(value).strip().lower()
-        if text.isdecimal() and len(text) < 10 and int(text) in counts:
-            return int(text)
-        if match := re.fullmatch(r"(\d+\.?\d*) ?(s|sec|seconds?|m|min|minutes?|h|hours?|d|days?)", text):
-            seconds = float(match[1]) * SECONDS_IN[match[2][0]]
-            if 1 <= seconds <= longest_days * SECONDS_IN["d"]:
-                return timedelta(seconds=seconds)
-        count = f"{counts[0]} to {counts[-1]} {unit}, or " if counts else ""
-        raise ValueError(f"give {count}a duration from 1s to {longest_days}d, such as 30s, 5m or 2h")
-
-    return BeforeValidator(parse)
-
-
-def _spell_span(span: int | timedelta) -> int | str:
-    return span if isinstance(span, int) else f"{span.total_seconds()}s"
-
-
-def _frame_rate(value: object) -> float | str:
-    text = str(value).strip().lower()
-    if text in ("auto", "none"):
-        return text
-    if re.fullmatch(r"\d*\.?\d+", text) and 0 < float(text) <= 1000:
-        return float(text)
-    raise ValueError("give auto, none, or up to 1000 frames a second, such as 2 or 0.1")
-
-
-def _key_values(value: object) -> object:
-    pairs = _split_commas(value)
-    return dict(pair.partition("=")[::2] for pair in pairs) if isinstance(pairs, list) else pairs
-
 
 Side = Annotated[int, Field(ge=8, le=4096)]
 Rate = Annotated[float, Field(gt=0, le=0.5)]
-CommaSeparated = BeforeValidator(_split_commas)
+CommaSeparated = BeforeValidator(split_commas)
 
 
 class Options(BaseModel):
@@ -94,7 +48,7 @@ class EncoderOptions(RuntimeOptions):
         [], description="Tensors to watch, separated by commas. Default: found automatically."
     )
     pooling: Literal["mean", "max"] = Field("mean", description="How a tap is pooled over the picture.")
-    size: Annotated[tuple[Side, Side] | None, NoDecode, BeforeValidator(_width_and_height)] = Field(
+    size: Annotated[tuple[Side, Side] | None, NoDecode, BeforeValidator(width_and_height)] = Field(
         None, description="Input size, as 224 or WIDTHxHEIGHT. Default: the model's, or else 224."
     )
     scaling: Literal["auto", "imagenet", "unit", "symmetric", "raw"] = Field(
@@ -117,10 +71,10 @@ class EncoderOptions(RuntimeOptions):
 class DetectorOptions(Options):
     window: Annotated[
         int | timedelta,
-        _count_or_duration("frames", range(2, 100_001), 31),
-        PlainSerializer(_spell_span, when_used="json"),
+        count_or_duration("frames", range(2, 100_001), 31),
+        PlainSerializer(spell_span, when_used="json"),
     ] = Field(200, description="Frames per window, or a duration such as 5m.")
-    max_fps: Annotated[float | Literal["auto", "none"], BeforeValidator(_frame_rate)] = Field(
+    max_fps: Annotated[float | Literal["auto", "none"], BeforeValidator(frame_rate)] = Field(
         "auto", description="Most frames per second and stream, or none. auto sets one for dense video."
     )
     false_alarm_rate: Rate = Field(0.01, description="Share of healthy windows that may show drift.")
@@ -157,7 +111,7 @@ class FitOptions(DetectorOptions, EncoderOptions):
 
 
 class WatchOptions(Options):
-    false_alarm_every: Annotated[timedelta, _count_or_duration("", range(0), 36_500)] = Field(
+    false_alarm_every: Annotated[timedelta, count_or_duration("", range(0), 36_500)] = Field(
         timedelta(days=30), description="The whole fleet's budget: one false alarm in so long."
     )
     fleet_size: PositiveInt | None = Field(
@@ -166,11 +120,11 @@ class WatchOptions(Options):
     least_change: float = Field(
         1, ge=0.5, le=100, description="Change that never pages, in deviations of healthy windows."
     )
-    least_duration: Annotated[int | timedelta | None, _count_or_duration("windows", range(1, 10_001), 31)] = (
+    least_duration: Annotated[int | timedelta | None, count_or_duration("windows", range(1, 10_001), 31)] = (
         Field(None, description="Windows, or time, that a change must last to page. Default: 3 windows.")
     )
     learn_baselines: bool = Field(False, description="Learn each unknown stream's baseline from its traffic.")
-    learn_for: Annotated[int | timedelta | None, _count_or_duration("frames", range(20, 10**8 + 1), 366)] = (
+    learn_for: Annotated[int | timedelta | None, count_or_duration("frames", range(20, 10**8 + 1), 366)] = (
         Field(None, description="Frames, or time, to learn a baseline from. Default: ten windows.")
     )
 
@@ -185,19 +139,19 @@ class ServeOptions(MonitorOptions):
     model: str | None = Field(
         None, description="The metrics' model label. Default: the reference's file name."
     )
-    brokers: Annotated[str | None, BeforeValidator(_join_commas)] = Field(
+    brokers: Annotated[str | None, BeforeValidator(join_commas)] = Field(
         None, description="Kafka brokers, HOST:PORT. Without them, HTTP alone."
     )
     topic: str | None = Field(None, description="Topic of frames.")
     group: str = Field("driftsight", min_length=1, description="Consumer group.")
     results_topic: str | None = Field(None, description="Topic that gets one record per window.")
-    kafka: Annotated[dict[str, str | bool], NoDecode, BeforeValidator(_key_values)] = Field(
+    kafka: Annotated[dict[str, str | bool], NoDecode, BeforeValidator(key_values)] = Field(
         {}, description="More librdkafka properties, as KEY=VALUE,KEY=VALUE."
     )
     state: str = Field("driftsight-state", description="Folder or object-store URL for the streams' state.")
     checkpoint_seconds: float = Field(2.0, gt=0, le=120, description="Time between saves and commits.")
     max_streams: PositiveInt = Field(2000, description="Frames of further streams are rejected.")
-    silent_after: Annotated[timedelta | None, _count_or_duration("", range(0), 7)] = Field(
+    silent_after: Annotated[timedelta | None, count_or_duration("", range(0), 7)] = Field(
         None, description="The pause after which a stream is silent. Default: learned for each."
     )
 
@@ -209,53 +163,3 @@ class Settings(BaseSettings, FitOptions, ServeOptions):
 
     def subset(self, options: type[Options]) -> dict[str, Any]:
         return self.model_dump(include=set(options.model_fields), exclude_unset=True)
-
-
-OptionsT = TypeVar("OptionsT", bound=Options)
-
-
-def validated(model: type[OptionsT], values: dict[str, Any]) -> OptionsT:
-    try:
-        return model(**values)
-    except ValidationError as error:
-        # Values are left out, since they may be secrets.
-        problem = error.errors()[0]
-        message = problem["msg"].removeprefix("Value error, ")
-        if not problem["loc"]:
-            raise DriftsightError(f"{message}.") from None
-        name = str(problem["loc"][0]).replace("_", "-")
-        if problem["type"] == "extra_forbidden":
-            raise DriftsightError(f"There is no setting {name!r}.") from None
-        raise DriftsightError(f"Bad value for the setting {name}: {message}.") from None
-
-
-def load_settings(flags: dict[str, Any], config: Path | None) -> Settings:
-    """Flags come before variables, and those before the file."""
-    return validated(
-        Settings, (_read_config(config) if config else {}) | EnvSettingsSource(Settings)() | flags
-    )
-
-
-class _ConfigLoader(yaml.BaseLoader):
-    """Leaves values as text, like flags: YAML's own rules make `no` a boolean and `010` the number 8."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        mapping = super().construct_mapping(node, deep)
-        if len(mapping) < len(node.value):
-            raise yaml.MarkedYAMLError(
-                problem="a setting is given twice below here", problem_mark=node.start_mark
-            )
-        return {key: value for key, value in mapping.items() if value not in ("", "~", "null")}
-
-
-def _read_config(path: Path) -> dict[str, Any]:
-    try:
-        values = yaml.load(read_text(path), _ConfigLoader) or {}
-    except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise DriftsightError(f"{path}{line}: {error.problem}.") from None
-    except (yaml.YAMLError, RecursionError):
-        raise DriftsightError(f"{path} is not YAML.") from None
-    if not isinstance(values, dict):
-        raise DriftsightError(f"{path} must hold one setting per line, as in `port: 8000`.")
-    return {re.sub(r"[- ]", "_", name.lower()): value for name, value in values.items()}
