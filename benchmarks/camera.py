@@ -1,6 +1,7 @@
 """A real outdoor camera, beside alibi-detect. Usage: python -m benchmarks.camera DATA"""
 
 import sys
+from collections import defaultdict
 from datetime import UTC, datetime
 from itertools import compress, pairwise
 from pathlib import Path
@@ -9,6 +10,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.common import ask_alibi, count_with_interval, print_table
+from benchmarks.drifts import UNSEEN
 from benchmarks.replay import Encoded, assessed, replay
 from driftsight.features.sources import open_source
 from driftsight.monitor.summary import summarise
@@ -22,11 +24,14 @@ CHANGES = {"Clean": lambda image: image, "Blur, 0.8 px": lambda image: blur(imag
 class Trial:
     """A reference of some of the frames, and all the others in each of the changes."""
 
-    def __init__(self, frames, in_reference):
+    def __init__(self, frames, in_reference, changes):
         self.encoded = Encoded(list(compress(frames, in_reference)), window=WINDOW)
         self.reference, self.traffic = self.encoded.reference, list(compress(frames, ~in_reference))
         pictures = [Image.open(frame.content).convert("RGB") for frame in self.traffic]
-        self.features = {name: self.encoded.features(map(f, pictures)) for name, f in CHANGES.items()}
+        self.features = {name: self.encoded.features(map(f, pictures)) for name, f in changes.items()}
+        self.short = self.encoded.fit(
+            self.encoded.healthy.frames, self.encoded.healthy.features, window=SHORT_WINDOW
+        )
         facts = summarise(self.reference)
         print(*(f"{name}: {text}" for name, text in facts if name in ("Evidence", "Suspect")), "", sep="\n")
 
@@ -42,40 +47,23 @@ class Trial:
 
 
 def alternate_weeks(frames, weeks):
-    verdicts = {
-        name: {change: [] for change in CHANGES} for name in ("driftsight", "later", "KS", "MMD", "short")
-    }
-    first_later = frames[(weeks < FIRST_WEEKS).sum()].time
+    verdicts, short_name = defaultdict(lambda: defaultdict(list)), f"driftsight, windows of {SHORT_WINDOW}"
     for parity in (0, 1):
-        trial = Trial(frames, weeks % 2 == parity)
-        short = trial.encoded.fit(
-            trial.encoded.healthy.frames, trial.encoded.healthy.features, window=SHORT_WINDOW
-        )
-        for change in CHANGES:
-            windows = replay(trial.reference, trial.assessed(change))
-            found = {
-                "driftsight": [window.drift for window in windows],
-                "later": [
-                    w.drift for w in windows if datetime.fromisoformat(w.start).timestamp() >= first_later
-                ],
-                "short": [window.drift for window in replay(short, trial.assessed(change, short))],
-            }
-            for name, flags in (found | trial.alibi_verdicts(change)).items():
-                verdicts[name][change] += flags
-    titles = {"later": "driftsight, after week 8", "short": f"driftsight, windows of {SHORT_WINDOW}"}
-    rows = [
-        [titles.get(name, name), *map(count_with_interval, each.values())] for name, each in verdicts.items()
-    ]
-    print_table(["Windows with drift", *CHANGES], rows)
+        trial = Trial(frames, weeks % 2 == parity, CHANGES | UNSEEN)
+        for change in trial.features:
+            for name, reference in (("driftsight", trial.reference), (short_name, trial.short)):
+                windows = replay(reference, trial.assessed(change, reference))
+                verdicts[change][name] += [window.drift for window in windows]
+            for name, flags in trial.alibi_verdicts(change).items() if change in CHANGES else ():
+                verdicts[change][name] += flags
+    rows = [[change, *map(count_with_interval, each.values())] for change, each in verdicts.items()]
+    print_table(["Windows with drift", *verdicts["Clean"]], rows)
 
 
 def forward(frames, weeks):
-    trial = Trial(frames, weeks < FIRST_WEEKS)
-    short = trial.encoded.fit(
-        trial.encoded.healthy.frames, trial.encoded.healthy.features, window=SHORT_WINDOW
-    )
+    trial = Trial(frames, weeks < FIRST_WEEKS, CHANGES)
     rows = []
-    for size, reference in ((WINDOW, trial.reference), (SHORT_WINDOW, short)):
+    for size, reference in ((WINDOW, trial.reference), (SHORT_WINDOW, trial.short)):
         windows = replay(reference, trial.assessed("Clean", reference))
         alarms = [
             now.onset[:10]

@@ -16,15 +16,22 @@ LONGEST_LOOP = 10_000
 
 
 def is_repeat(features: Floats, rows: Integers) -> np.ndarray:
-    """For each of a recording's `rows`, whether it repeats an earlier one: exactly, or nearly in a loop."""
-    hashes = [hash(features[row].tobytes()) for row in rows]
+    """For each of a recording's `rows`, whether it repeats an earlier one: exactly, or nearly in a loop.
+
+    A frame that is sent several times in a row goes with its first, since live windows hold them all too.
+    """
+    hashes = np.array([hash(features[row].tobytes()) for row in rows])
+    is_new = np.insert(hashes[1:] != hashes[:-1], 0, True)
+    rows, hashes = rows[is_new], hashes[is_new]
+    if len(rows) < 2:
+        return np.zeros(len(is_new), bool)
     _, first, inverse = np.unique(hashes, return_index=True, return_inverse=True)
     places, sketch = np.arange(len(rows)), _sketch(features, rows)
     earlier = _first_within(sketch, np.median(np.square(np.diff(sketch, axis=0)).sum(axis=1)))
     follows = np.diff(earlier) == 1
     in_loop = (earlier < places) & (np.append(follows, False) | np.insert(follows, 0, False))
     repeats: np.ndarray = in_loop | (_rare_only(first[inverse]) != places)
-    return repeats
+    return np.asarray(repeats[is_new.cumsum() - 1])
 
 
 def near_copies(features: Floats, rows: Integers) -> Integers:

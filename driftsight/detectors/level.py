@@ -10,12 +10,13 @@ from typing import Self
 import numpy as np
 
 from driftsight.detectors.arrays import Floats, StoredFloats
+from driftsight.detectors.calibration import scale_level
 from driftsight.detectors.shift import ShiftDetector
 
 LEVEL_MEMORY = 8
 UNREST_MEMORY = 40
 FIRST_DOUBT = 0.2
-# A window that strays further than this beyond the least change is followed only so far.
+# A window that strays further than this beyond the allowance is followed only so far.
 LARGEST_PULL = 2
 
 
@@ -62,7 +63,9 @@ class Level:
         deviations = detector.deviations(squares, count)
         if not detector.reach:  # Where windows are unrelated, it tells much if they stray the same way.
             both = (deviations + self._agreement(shift, count, detector)) / np.sqrt(2)
-            deviations = np.where(self.held_windows > 0, both, deviations)
+            # A window that is past its own limit counts in full, even if it goes against those before it.
+            alone = (self.held_windows == 0) | (deviations > np.maximum(both, scale_level(len(both))))
+            deviations = np.where(alone, deviations, both)
         return np.asarray(deviations / np.sqrt(self.unrest.clip(1)))
 
     def _agreement(self, shift: Floats, count: int, detector: ShiftDetector) -> Floats:
@@ -78,16 +81,24 @@ class Level:
         self.evidence = (self.evidence + steps).clip(0, 1)
 
     def follow(
-        self, shift: Floats, count: int, deviations: Floats, least_change: float, detector: ShiftDetector
+        self,
+        shift: Floats,
+        count: int,
+        deviations: Floats,
+        allowance: float,
+        strayed: bool,
+        detector: ShiftDetector,
     ) -> None:
         """Hold a window back, and follow it in each view whose evidence has come to nothing."""
-        scale, furthest = np.sqrt(self.unrest.clip(1)), least_change + LARGEST_PULL
+        scale, furthest = np.sqrt(self.unrest.clip(1)), allowance + LARGEST_PULL
         residual = shift - self.mean
         pull = detector.squares_at(furthest * scale, count) / (detector.squares(residual) + 1e-300)
         self.held_sum = self.held_sum + count * residual * detector.spread_out(np.sqrt(pull.clip(max=1)))
         self.held_frames, self.held_windows = self.held_frames + count, self.held_windows + 1
         # Only deviations on the far side count, and healthy ones are there half of the time.
-        self.held_unrest = self.held_unrest + 2 * np.square(deviations.clip(0, furthest) * scale)
+        unrest = 2 * np.square(deviations.clip(0, furthest) * scale)
+        # A window that strayed does not count, or a fault that keeps coming back would soon look usual.
+        self.held_unrest = self.held_unrest + (self.unrest if strayed else unrest)
 
         settled = self.evidence == 0
         gain, slow_gain = (

@@ -4,8 +4,8 @@ from collections.abc import Sized
 from dataclasses import dataclass
 from datetime import timedelta
 
-from driftsight.detectors.alarm import Caution
 from driftsight.detectors.daily import DAY
+from driftsight.detectors.evidence import Caution
 from driftsight.monitor.reference import Reference
 from driftsight.settings import WatchOptions
 

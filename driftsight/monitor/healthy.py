@@ -11,6 +11,8 @@ from driftsight.detectors.arrays import Floats, Integers
 from driftsight.features.frames import Frame
 from driftsight.monitor.reference import EncoderDetails
 
+NEARLY_ALL_TIMED = 0.9
+
 Key = TypeVar("Key", bound=Hashable)
 
 
@@ -39,6 +41,9 @@ class Healthy:
 
     @property
     def times(self) -> Floats | None:
-        """The frames' times, if they all have one."""
+        """The frames' times, if nearly all have one. The others' are filled in from their neighbours."""
         times = np.array([frame.time for frame in self.frames], float)
-        return None if np.isnan(times).any() else times
+        known = np.flatnonzero(~np.isnan(times))
+        if len(known) < NEARLY_ALL_TIMED * len(times):
+            return None
+        return np.asarray(np.interp(np.arange(len(times)), known, times[known]))

@@ -1,7 +1,6 @@
 """Collects a stream's traffic, to fit a baseline on it."""
 
 from dataclasses import dataclass, field
-from datetime import timedelta
 
 import numpy as np
 
@@ -50,12 +49,13 @@ class Learning:
 
     def progress(self, fleet: Fleet) -> float:
         """From 0 to 1, at which there is enough."""
-        windowing = fleet.reference.contents.windowing
-        wanted = fleet.options.learn_for or max(DEFAULT_WINDOWS * windowing.frames, FEWEST_BY_DEFAULT)
-        share = (
-            self.seconds / wanted.total_seconds() if isinstance(wanted, timedelta) else self.frames / wanted
-        )
-        return min(1, share, self.frames / windowing.fewest_to_fit)
+        windowing, asked = fleet.reference.contents.windowing, fleet.options.learn_for
+        if isinstance(asked, int):
+            return min(1, self.frames / max(asked, windowing.fewest_to_fit))
+        # However long they took, fewer frames would make a baseline that pages on the next weather.
+        frames = max(DEFAULT_WINDOWS * windowing.frames, FEWEST_BY_DEFAULT)
+        seconds = asked.total_seconds() if asked else DEFAULT_WINDOWS * (windowing.seconds or 0)
+        return min(1, self.frames / frames, self.seconds / seconds if seconds else 1)
 
     def fit(self, stream: str, fleet: Fleet) -> tuple[Baseline, Healthy]:
         contents, bursts = fleet.reference.contents, [*(part.load(Burst) for part in self.bursts), self.open]

@@ -8,6 +8,7 @@ import numpy as np
 from driftsight.errors import BadFrameError
 from driftsight.features.decoding import decode
 from driftsight.features.frames import Frame
+from driftsight.monitor.healthy import NEARLY_ALL_TIMED
 from driftsight.monitor.windowing import Windowing, slot_of
 from driftsight.settings import FitOptions
 
@@ -23,7 +24,8 @@ def choose_max_fps(frames: list[Frame], options: FitOptions) -> float | None:
     """The lowest limit at which the skipped frames are near copies of kept ones, and enough are kept."""
     if options.max_fps != "auto":
         return None if options.max_fps == "none" else options.max_fps
-    if any(frame.time is None for frame in frames):
+    listed, frames = frames, [frame for frame in frames if frame.time is not None]
+    if len(frames) < NEARLY_ALL_TIMED * len(listed):
         return None
     streams = defaultdict(list)
     for frame in frames:

@@ -85,6 +85,10 @@ class Monitor:
             last, end = state.previous_time, listed[-1].time
             if last and end and end - last > state.pauses.allowed_seconds:
                 progress.silent(state.stream, iso_time(last))
+        if streams.keys() - {DEFAULT_STREAM}:
+            for stream in self.reference.named_streams:
+                if stream not in streams:
+                    progress.silent(stream, None)
 
     def observe(
         self, frame: Content | str | Frame, stream: str = DEFAULT_STREAM, time: datetime | None = None

@@ -115,6 +115,10 @@ class Reference:
         return self.ood_flag(baseline).threshold_with(baseline)
 
     @property
+    def named_streams(self) -> list[str]:
+        return [stream for stream in self.contents.streams if stream != DEFAULT_STREAM]
+
+    @property
     def tap_names(self) -> list[str]:
         return self.contents.encoder.taps if self.contents.encoder else ["embedding"]
 

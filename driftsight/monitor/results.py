@@ -98,8 +98,9 @@ class Progress:
     def skip(self, rejection: Rejection) -> None:
         logger.warning("Skipped %s (%s): %s", rejection.id, rejection.reason, rejection.message)
 
-    def silent(self, stream: str, since: str) -> None:
-        logger.warning("The stream %s is silent since %s", stream, since)
+    def silent(self, stream: str, since: str | None) -> None:
+        """`since` is None for a stream of the reference that has no frame at all."""
+        logger.warning("The stream %s is silent since %s", stream, since or "the start")
 
 
 def to_json(result: FrameScore | WindowResult, **more: object) -> str:

@@ -51,7 +51,7 @@ class StreamState:
         if assessment.baseline is not (baseline := self.baseline(reference)):
             [assessment] = assess([frame], [assessment.features], [baseline], reference)
         self._take(assessment, baseline)
-        if windowing.is_full(self.open.count):
+        if windowing.is_full(self.open.count, self.open.earliest == self.open.latest):
             closed = self.close(fleet)
         return Observation(self.stream, assessment.score, assessment.ood, closed)
 

@@ -67,13 +67,14 @@ def _streams(contents: Contents) -> str:
 
 def _drift(contents: Contents, baselines: list[Baseline]) -> str:
     size, seconds = contents.windowing.frames, contents.windowing.seconds
-    threshold = _span([baseline.threshold_at(size) for baseline in baselines], ".4f")
+    sizes = [baseline.shift.sizes[-1] for baseline in baselines]
+    threshold = _span(list(map(Baseline.threshold_at, baselines, sizes)), ".4f")
     rate = (
         "fixed" if baselines[0].thesis else f"for {100 * contents.options.false_alarm_rate:g}% false alarms"
     )
     if seconds:
-        return f"windows of {timedelta(seconds=seconds)}, threshold {threshold} at {size} frames, {rate}"
-    return f"windows of {size}, threshold {threshold}, {rate}"
+        threshold += f" at {_span(sizes, 'd')} frames"
+    return f"windows of {timedelta(seconds=seconds) if seconds else size}, threshold {threshold}, {rate}"
 
 
 def _ood(reference: Reference, baselines: list[Baseline]) -> str:

@@ -1,13 +1,14 @@
 """A stream's alarm against one baseline, with when it began and why."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from driftsight.detectors.alarm import Alarm, Caution, Window
-from driftsight.detectors.arrays import StoredFloats
+from driftsight.detectors.alarm import Alarm
+from driftsight.detectors.arrays import Floats, StoredFloats
 from driftsight.detectors.baseline import Baseline, Means
+from driftsight.detectors.evidence import Caution, Window
 from driftsight.detectors.level import LEVEL_MEMORY, Level
 from driftsight.detectors.mixture import Mixture
 from driftsight.monitor.explanation import Change, explain
@@ -18,6 +19,8 @@ from driftsight.monitor.windows import OpenWindow
 # Healthy windows often bring this much evidence.
 SLIGHT_EVIDENCE = 0.1
 NEARLY_ALL = 0.8
+# A fault that starts or ends within a window is too diluted there to be named.
+FAULT_MEMORY = 3
 
 
 @dataclass
@@ -28,6 +31,7 @@ class Watch:
     property_sum: StoredFloats
     episode_start: str | int | None = None
     why: Why | None = None
+    windows_since_fault: int = 0
 
     @classmethod
     def quiet(cls, baseline: Baseline) -> Self:
@@ -41,13 +45,13 @@ class Watch:
         return self.episode_start if self.alarm.raised else None
 
     def mixture(self, baseline: Baseline) -> Mixture | None:
-        change, detector = self.alarm.change(), baseline.shift
-        if change is None or self.alarm.evidence < SLIGHT_EVIDENCE:
+        episode, detector = self.alarm.episode, baseline.shift
+        if not episode or self.alarm.evidence < SLIGHT_EVIDENCE:
             return None
-        tap, level = self.alarm.leading_view % detector.taps, self.alarm.level.mean
+        tap, level = episode.leading_view % detector.taps, self.alarm.level.mean
         # Slow change may have made the frames scatter more than the baseline's.
         radius = float(np.exp(max(0, level[tap - detector.taps]) * baseline.ood.spread[tap]))
-        return Mixture.along(change, level, detector.position_of(tap), radius)
+        return Mixture.along(episode.change, level, detector.position_of(tap), radius)
 
     def is_all_faulty(self, window: OpenWindow, means: Means) -> bool:
         if window.frozen or not window.mixture or window.mixture.share < NEARLY_ALL:
@@ -65,33 +69,43 @@ class Watch:
         baseline: Baseline,
         tap_names: list[str],
     ) -> None:
-        alarm, frames_before, was_raised = self.alarm, self.alarm.episode_frames, self.alarm.raised
+        alarm, was_raised = self.alarm, self.alarm.raised
         moved = means.property_shift - self.property_level
-        faulty = window.frozen or (
-            drift and is_plainly_blurred(means.properties, moved, baseline.property_wander)
+        blurred = drift and is_plainly_blurred(means.properties, moved, baseline.property_wander)
+        alarm.weigh(
+            Window(means.shift, window.count, drift, window.frozen or blurred), caution, baseline.shift
         )
-        alarm.weigh(Window(means.shift, window.count, drift, faulty), caution, baseline.shift)
-        if alarm.raised and alarm.calm_windows:
+        if alarm.calm_windows:
             return  # Until it clears, the alarm keeps its reason.
 
-        if alarm.episode_frames != frames_before + window.count or not frames_before:
-            self.episode_start, self.property_sum = (
-                self.episode_start if was_raised else start,
-                np.zeros_like(moved),
-            )
+        if alarm.episode and alarm.episode.windows == 1:
+            self.property_sum = np.zeros_like(moved)
+            self.episode_start = self.episode_start if was_raised else start
         self.property_sum = self.property_sum + window.count * moved
-        if alarm.evidence < SLIGHT_EVIDENCE:
+        if not alarm.strayed and not alarm.raised and alarm.level.evidence.max() < SLIGHT_EVIDENCE:
             self.property_level = self.property_level + moved / LEVEL_MEMORY
 
-        self.why = None
-        shift = alarm.change()
-        if shift is not None and (alarm.raised or (drift and (faulty or not alarm.stale))):
-            frames, usual = alarm.episode_frames, means.properties - moved
-            change = Change(shift, self.property_sum / frames, frames, usual, means.properties, slow=False)
-            self.why = explain(change, window, baseline, tap_names)
-        elif drift:
-            usual = means.properties - means.property_shift
-            change = Change(
-                means.shift, means.property_shift, window.count, usual, means.properties, alarm.stale
-            )
-            self.why = explain(change, window, baseline, tap_names)
+        change = self._change(means, moved, window.count, drift)
+        self._set_why(change and explain(change, window, baseline, tap_names))
+
+    def _change(self, means: Means, moved: Floats, count: int, drift: bool) -> Change | None:
+        """A sudden change is measured from the level, and a slow one from the baseline."""
+        alarm, now = self.alarm, means.properties
+        if (episode := alarm.episode) and (alarm.raised or alarm.strayed or (drift and not alarm.stale)):
+            property_shift = self.property_sum / episode.frames
+            return Change(episode.change, property_shift, episode.frames, now - moved, now, slow=False)
+        usual = now - means.property_shift
+        return Change(means.shift, means.property_shift, count, usual, now, alarm.stale) if drift else None
+
+    def _set_why(self, why: Why | None) -> None:
+        self.windows_since_fault = 0 if why and why.fault else self.windows_since_fault + 1
+        former = self.why
+        if (
+            why
+            and former
+            and former.fault
+            and self.alarm.raised
+            and 0 < self.windows_since_fault <= FAULT_MEMORY
+        ):
+            why = replace(why, cause=former.cause, fault=former.fault)
+        self.why = why

@@ -50,8 +50,10 @@ class Windowing(Fitted):
             sizes.append(sizes[-1] // 4)
         return tuple(sorted(set(sizes)))
 
-    def is_full(self, count: int) -> bool:
-        return not self.seconds and count >= self.frames
+    def is_full(self, count: int, clock_stuck: bool) -> bool:
+        if self.seconds:
+            return clock_stuck and count >= max(self.frames, MOST_WITHOUT_TIMES)
+        return count >= self.frames
 
     def period(self, time: float | None) -> int | None:
         """Periods are counted from 1970, so that all streams and replicas agree on them."""

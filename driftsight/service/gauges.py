@@ -59,7 +59,7 @@ class StreamGauges(Collector):
                 "The score above which a frame is flagged.",
                 lambda saved: reference.ood_threshold(saved.state.baseline(reference)),
             ),
-            "last_frame_timestamp_seconds": ("When a frame last arrived.", lambda saved: saved.last_seen),
+            "last_frame_timestamp_seconds": ("When a frame was last scored.", lambda saved: saved.last_seen),
             "stream_silent": ("1 if it has paused for longer than it usually does.", silent),
         }
 

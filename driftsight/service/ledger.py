@@ -182,7 +182,8 @@ class Ledger:
         seen = state.add(assessed, self._fleet) if assessed else Observation.skipped(state.stream)
         if position:
             saved.advance(position)
-        saved.last_seen = time.time()
+        if seen.score is not None:  # A stream whose clock is stuck has all its frames skipped, and is silent.
+            saved.last_seen = time.time()
         self._metrics.count_frame(seen)
         if state.history.last_number != last_learned:
             version = inspect(state, self._fleet).learned[-1]

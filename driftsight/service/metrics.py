@@ -61,6 +61,15 @@ class Metrics:
             self._rejected.labels(model, reason)
         info = Info("driftsight_reference", "The reference in use.", ["model"], registry=registry)
         info.labels(model).info({"reference_id": reference.id})
+        # No replica can tell that a stream never came, since it may have come to another. A query can.
+        expected = Info(
+            "driftsight_reference_stream",
+            "A stream in the reference.",
+            ["model", "stream"],
+            registry=registry,
+        )
+        for stream in reference.named_streams:
+            expected.labels(model, stream).info({})
 
     def exposition(self) -> bytes:
         return generate_latest(self._registry)

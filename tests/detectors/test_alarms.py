@@ -54,6 +54,19 @@ def test_drift_too_faint_for_one_window_builds_up_and_does_not_flap(vectors):
     assert all(raised(windows) <= 1 and not windows[-1].alarm for windows in runs)
 
 
+def test_a_change_that_comes_and_goes_pages_once_and_is_not_stale(vectors):
+    windows = scan(vectors, [2, 0, 0, 0] * 15 + [0] * 20)
+    assert (raised(windows), windows[40].alarm, windows[-1].alarm) == (1, True, False)
+    assert not any(window.stale for window in windows)
+
+
+def test_the_seasons_do_not_page_after_a_long_outage():
+    camera = SimulatedCamera(2, seconds_apart=600, correlation=0.5, seasons=1)
+    traffic = camera.frames(10, 0.5) + camera.frames(10.5, 15, shift=5) + camera.frames(25.5, 10)
+    windows = list(Monitor(fit(camera.frames(0, 10), window=24)).scan(traffic))
+    assert (raised(windows), windows[-1].alarm, windows[-1].stale) == (1, False, True)
+
+
 def test_lasting_drift_is_never_absorbed(vectors):
     assert alarms(scan(vectors, [0.5] * 300)) == ".." + "A" * 298
 

@@ -180,3 +180,11 @@ def test_the_type_of_the_numbers_does_not_matter(dtype, detector):
         for r in (rows.astype(float), rows.astype(dtype))
     )
     assert typed.hellinger == pytest.approx(plain.hellinger, abs=1e-4)
+
+
+@pytest.mark.parametrize("copies", [2, 5])
+def test_frames_that_are_each_sent_several_times_are_no_drift(copies):
+    draw = traffic(100, 32)
+    monitor = Monitor(driftsight.fit(draw(1000).repeat(copies, axis=0), window=50))
+    assert drift_rate(monitor, draw(4000).repeat(copies, axis=0)) <= 0.03
+    assert drift_rate(monitor, (draw(200) + 1).repeat(copies, axis=0)) == 1

@@ -39,6 +39,17 @@ def test_each_stream_is_compared_with_itself(fleet):
     assert {w.baseline for w in monitor.scan(NEW.frames(9, 0.1) + OUTDOORS.frames(9, 0.1))} == {"pooled"}
 
 
+def test_scan_names_the_references_streams_that_are_absent(fleet, caplog):
+    list(Monitor(fleet).scan(FIRST.frames(9, 0.1) + OUTDOORS.frames(9, 0.1)))
+    assert caplog.messages == [f"The stream {SECOND.name} is silent since the start"]
+
+
+def test_a_slow_stream_learns_ten_windows_however_short_the_time(fleet):
+    hourly = replace(NEW, seconds_apart=3600)
+    windows = Monitor(fleet, learn_baselines=True, learn_for="3d").scan(hourly.frames(0, 15))
+    assert [w.baseline for w in windows] == ["learning"] * 10 + ["learned 1"] * 2
+
+
 def test_a_manifest_can_list_embeddings(fleet, tmp_path):
     frames = FIRST.frames(9, 0.05)
     for frame in frames:

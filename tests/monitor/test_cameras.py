@@ -53,6 +53,11 @@ def test_a_fault_is_drift_with_its_cause_and_pages_in_two_windows(camera, fault)
     assert {(w.why.cause, w.why.fault, w.onset) for w in windows if w.alarm} == {("camera fault", fault, 60)}
 
 
+def test_a_fault_that_ends_within_a_window_keeps_its_cause(camera):
+    windows = camera.scan(footage(1100, 70, FAULTS["black"]) + footage(1200, 70))
+    assert [w.why.fault for w in windows if w.alarm] == ["black"] * 5
+
+
 def test_a_fault_during_an_alarm_becomes_its_cause(camera):
     faint = footage(1000, 400, lambda image: tint(image, (1, 1, 0.95)))
     *_, before, _, after = camera.scan(faint + footage(2000, 40, FAULTS["blurred"]))
@@ -110,6 +115,27 @@ def test_a_fault_in_the_reference_is_named_and_blinds_nothing(fit_camera, camera
         False,
         True,
     ]
+
+
+@pytest.mark.parametrize(
+    "spans", [[(50, 80), (300, 330)], [(100, 210)], [(n, n + 20) for n in (0, 100, 200, 380)]]
+)
+def test_several_or_long_faults_in_the_reference_are_found_whole(fit_camera, spans):
+    frames = footage(0, 400)
+    for start, end in spans:
+        frames[start:end] = footage(start, end - start, FAULTS["blurred"])
+    suspects = fit_camera(frames).contents.baseline.footage.suspects
+    assert [(each.first, each.last + 1, each.fault) for each in suspects] == [
+        (*span, "blurred") for span in spans
+    ]
+
+
+def test_black_nights_are_no_fault(fit_camera):
+    pictures = [FAULTS["black"](image) if n % 96 < 20 else image for n, image in enumerate(footage(0, 384))]
+    frames = [Frame(n, image, time=NOON + 900 * n) for n, image in enumerate(pictures)]
+    frames[200].time = None
+    baseline = fit_camera(frames).contents.baseline
+    assert (baseline.footage.suspects, baseline.daily is not None) == ([], True)
 
 
 def test_an_odd_stretch_is_named_and_weather_is_not():

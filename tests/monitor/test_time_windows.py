@@ -66,3 +66,7 @@ def test_scan_takes_its_periods_from_the_frames_times(model):
 def test_a_window_that_is_neither_is_refused(window):
     with pytest.raises(DriftsightError, match="frames, or a duration"):
         driftsight.fit([], window=window)
+
+
+def test_a_stuck_clock_still_closes_windows(vectors):
+    assert [w.count for w in windows(vectors, [0] * 2000)] == [1000, 1000]
