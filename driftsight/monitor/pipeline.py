@@ -85,10 +85,10 @@ class Monitor:
             last, end = state.previous_time, listed[-1].time
             if last and end and end - last > state.pauses.allowed_seconds:
                 progress.silent(state.stream, iso_time(last))
-        if streams.keys() - {DEFAULT_STREAM}:
-            for stream in self.reference.named_streams:
-                if stream not in streams:
-                    progress.silent(stream, None)
+        absent = [stream for stream in self.reference.named_streams if stream not in streams]
+        if len(absent) <= len(self.reference.named_streams) / 2:  # Or else this scan is not of the fleet.
+            for stream in absent:
+                progress.silent(stream, None)
 
     def observe(
         self, frame: Content | str | Frame, stream: str = DEFAULT_STREAM, time: datetime | None = None

@@ -40,6 +40,7 @@ def test_each_stream_is_compared_with_itself(fleet):
 
 
 def test_scan_names_the_references_streams_that_are_absent(fleet, caplog):
+    list(Monitor(fleet).scan(FIRST.frames(9, 0.1)))
     list(Monitor(fleet).scan(FIRST.frames(9, 0.1) + OUTDOORS.frames(9, 0.1)))
     assert caplog.messages == [f"The stream {SECOND.name} is silent since the start"]
 
