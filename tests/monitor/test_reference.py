@@ -1,12 +1,14 @@
 import json
+import tracemalloc
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import onnx
 import pytest
 
 import driftsight
-from driftsight import DriftsightError, Monitor, Reference
+from driftsight import DriftsightError, Frame, Monitor, Reference
 from driftsight.files import atomic_write
 
 ROWS = np.random.default_rng(0).normal(size=(200, 6))
@@ -63,3 +65,27 @@ def test_an_interrupted_write_leaves_the_old_file(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         interrupted()
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
+
+
+def test_a_stored_reference_of_format_1_gives_the_numbers_that_it_gave():
+    monitor = Monitor(Path(__file__).with_name("format-1.ref"))
+    frames = [Frame(n, np.sin(np.arange(4.0) + n), f"camera-{1 + n % 3}", 3600.0 * n) for n in range(30)]
+    assert monitor.reference.id == "c78edae193cb740c"
+    assert [frame.score for frame in monitor.score(frames[:3])] == pytest.approx(
+        [9.754751, 4.879834, 2.579857], abs=1e-5
+    )
+    assert [window.hellinger for window in monitor.scan(frames)] == pytest.approx(
+        [0.994984, 0.860734, 0.728705], abs=1e-5
+    )
+
+
+def test_a_large_reference_stays_in_its_file_and_costs_a_window_no_more(tmp_path):
+    rows = np.random.default_rng(0).standard_normal((200_000, 256), np.float32)
+    np.save(tmp_path / "large.npy", rows)
+    driftsight.fit(rows[:20_000]).save(tmp_path / "small.ref")
+    tracemalloc.start()
+    driftsight.fit(tmp_path / "large.npy").save(tmp_path / "large.ref")
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < rows.nbytes
+    assert (tmp_path / "large.ref").stat().st_size < 1.01 * (tmp_path / "small.ref").stat().st_size
