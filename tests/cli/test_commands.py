@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from driftsight.synthetic.patterns import pattern
-from driftsight.synthetic.perturbations import to_jpeg
+from driftsight.synthetic.perturbations import tint, to_jpeg
 from tests.support import pictures, run, write_pictures
 
 
@@ -141,7 +141,8 @@ def test_scan_says_when_and_why(reference, tmp_path):
 
 @pytest.mark.alibi
 def test_scan_adds_a_second_opinion(reference, tmp_path):
-    write_pictures(tmp_path, pictures(20) + pictures(21, blurred=True))
+    dark = [to_jpeg(tint(pattern(seed, (64, 48)), (0.3, 0.1, 0.1))) for seed in range(21)]
+    write_pictures(tmp_path, pictures(20) + dark)
     arguments = ["scan", tmp_path, "--reference", reference, "--second-opinion"]
     windows = [json.loads(line) for line in run(*arguments, "--json").stdout.splitlines()]
     verdicts = [[window.get(name) for name in ("drift", "ks_drift", "mmd_drift")] for window in windows]
