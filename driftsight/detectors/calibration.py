@@ -13,7 +13,7 @@ SCALE_RATE = 0.01
 def joint_limits(healthy: Floats, rate: float, independent_windows: float) -> Floats:
     """One limit per column, such that a new healthy row passes any of them at no more than `rate`.
 
-    The cube root of a squared shift is near normal (Wilson and Hilferty). All columns share one level, in
+    The cube root of a squared shift is near normal (Wilson and Hilferty). All columns share one cut-off, in
     standard deviations: the larger of what the rows show and Student's prediction bound, which
     takes over when the rows are too few, or overlap too much, to show so rare an event.
     """
@@ -23,8 +23,8 @@ def joint_limits(healthy: Floats, rate: float, independent_windows: float) -> Fl
     centre, spread = roots.mean(axis=0), roots.std(axis=0) + 1e-12
     seen = np.quantile(((roots - centre) / spread).max(axis=1), 1 - rate, method="higher")
     bound = stdtrit(independent_windows - 1, 1 - rate / healthy.shape[1])
-    level = max(seen, bound * np.sqrt(1 + 1 / independent_windows))
-    limits: Floats = ((centre + level * spread) ** 3).clip(LEAST_LIMIT)
+    cut_off = max(seen, bound * np.sqrt(1 + 1 / independent_windows))
+    limits: Floats = ((centre + cut_off * spread) ** 3).clip(LEAST_LIMIT)
     return limits
 
 
@@ -35,9 +35,9 @@ def healthy_scale(healthy: Floats, independent_windows: float) -> tuple[Floats, 
     """
     centre = np.cbrt(healthy).mean(axis=0)
     limits = joint_limits(healthy, SCALE_RATE, independent_windows)
-    return centre, (np.cbrt(limits) - centre).clip(1e-6) / scale_level(healthy.shape[1])
+    return centre, (np.cbrt(limits) - centre).clip(1e-6) / limit_deviations(healthy.shape[1])
 
 
-def scale_level(views: int) -> float:
+def limit_deviations(views: int) -> float:
     """The deviations at which those limits lie."""
     return NormalDist().inv_cdf(1 - SCALE_RATE / views)

@@ -6,7 +6,7 @@ from math import log
 import numpy as np
 
 from driftsight.detectors.arrays import Floats
-from driftsight.detectors.calibration import scale_level
+from driftsight.detectors.calibration import limit_deviations
 from driftsight.detectors.shift import ShiftDetector
 
 # The next five are in least changes. Weather moves a camera's windows for days on end, the seasons move
@@ -50,7 +50,7 @@ class Window:
 
 
 def leaps(deviations: Floats, allowance: float) -> np.ndarray:
-    return deviations > max(LEAP * allowance, scale_level(len(deviations)))
+    return deviations > max(LEAP * allowance, limit_deviations(len(deviations)))
 
 
 def steps(

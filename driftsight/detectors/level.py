@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from driftsight.detectors.arrays import Floats, StoredFloats
-from driftsight.detectors.calibration import scale_level
+from driftsight.detectors.calibration import limit_deviations
 from driftsight.detectors.shift import ShiftDetector
 
 LEVEL_MEMORY = 8
@@ -64,7 +64,7 @@ class Level:
         if not detector.reach:  # Where windows are unrelated, it tells much if they stray the same way.
             both = (deviations + self._agreement(shift, count, detector)) / np.sqrt(2)
             # A window that is past its own limit counts in full, even if it goes against those before it.
-            alone = (self.held_windows == 0) | (deviations > np.maximum(both, scale_level(len(both))))
+            alone = (self.held_windows == 0) | (deviations > np.maximum(both, limit_deviations(len(both))))
             deviations = np.where(alone, deviations, both)
         return np.asarray(deviations / np.sqrt(self.unrest.clip(1)))
 
