@@ -6,8 +6,8 @@ import numpy as np
 from scipy.signal import lfilter
 
 from driftsight import Frame
+from driftsight.detectors.daily import DAY
 
-DAY = 86_400
 YEAR = 365 * DAY
 WEATHER_SECONDS = DAY
 WEATHER_AXES = 3

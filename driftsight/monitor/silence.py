@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, field
 
-FORTNIGHT = 14 * 86_400
+from driftsight.detectors.daily import DAY
+
+FORTNIGHT = 14 * DAY
 LEAST_SECONDS = 300
 # Until so many gaps are known, the longest say little.
 FEWEST_GAPS = 20
-UNKNOWN_SECONDS = 86_400
+UNKNOWN_SECONDS = DAY
 
 
 @dataclass

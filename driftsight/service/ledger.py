@@ -9,6 +9,7 @@ from typing import Literal
 
 import structlog
 
+from driftsight.detectors.daily import DAY
 from driftsight.errors import DriftsightError
 from driftsight.features.frames import LONGEST_STREAM_NAME, Frame
 from driftsight.monitor.assessment import Assessment
@@ -21,7 +22,7 @@ from driftsight.service.metrics import Metrics
 from driftsight.service.state import Position, SavedStream, StateStore
 
 # A stream that is silent for so long leaves memory and the metrics. Its next frame brings it back whole.
-IDLE_SECONDS = 7 * 24 * 3600
+IDLE_SECONDS = 7 * DAY
 PARALLEL_SAVES = 8
 
 Publish = Callable[[list[WindowResult]], None]
