@@ -2,7 +2,17 @@
 
 from typing import Literal
 
-RejectionReason = Literal["empty", "corrupt", "oversized", "unreadable", "bad_stream", "too_many_streams"]
+RejectionReason = Literal[
+    "empty",
+    "corrupt",
+    "oversized",
+    "unreadable",
+    "unsupported",
+    "forbidden_link",
+    "bad_stream",
+    "too_many_streams",
+    "other_reference",
+]
 Fault = Literal["frozen", "black", "blurred"]
 
 

@@ -16,26 +16,34 @@ Extracted = tuple[list[Frame], list[np.ndarray]]
 
 
 def extract(
-    extractor: Extractor, frames: Sequence[Frame], max_fps: float | None, last_slots: dict[str, int | None]
+    extractor: Extractor, frames: Sequence[Frame], max_fps: float | None, last_times: dict[str, float]
 ) -> list[np.ndarray | Rejection | None]:
     """A stream keeps its first usable frame in each slot of time. The others are None, and are not decoded.
 
-    `last_slots` says where each stream stands, and is moved on.
+    `last_times` holds the time of each stream's last kept frame, and is moved on.
     """
     results: list[np.ndarray | Rejection | None] = [None] * len(frames)
     while True:
-        slots, wanted = last_slots.copy(), []
+        times: dict[str, float] = {}
+        wanted = []
         for index, (frame, result) in enumerate(zip(frames, results, strict=True)):
-            slot = slot_of(frame.time, max_fps)
-            if not isinstance(result, Rejection) and (slot is None or slot != slots.get(frame.stream)):
-                slots[frame.stream] = slot
+            last = times.get(frame.stream, last_times.get(frame.stream))
+            if not isinstance(result, Rejection) and not _comes_second(frame.time, last, max_fps):
+                if max_fps and frame.time is not None:
+                    times[frame.stream] = frame.time
                 wanted += [index] * (result is None)
         for index, row in zip(wanted, extractor([frames[index].content for index in wanted]), strict=True):
             results[index] = Rejection.of(frames[index].id, row) if isinstance(row, BadFrameError) else row
         # A bad frame leaves its slot to the next.
         if not max_fps or not any(isinstance(results[index], Rejection) for index in wanted):
-            last_slots.update(slots)
+            last_times.update(times)
             return results
+
+
+def _comes_second(time: float | None, last: float | None, max_fps: float | None) -> bool:
+    if not max_fps or time is None or last is None:
+        return False
+    return time >= last and slot_of(time, max_fps) == slot_of(last, max_fps)
 
 
 def usable_batches(
@@ -44,11 +52,11 @@ def usable_batches(
     """Batches of good frames with their features. Bad ones are reported to `progress`."""
     progress.begin("Reading frames", len(frames))
     any_usable = False
-    last_slots: dict[str, int | None] = {}
+    last_times: dict[str, float] = {}
     for start in range(0, len(frames), BATCH):
         batch = frames[start : start + BATCH]
         usable, rows = [], []
-        for frame, result in zip(batch, extract(extractor, batch, max_fps, last_slots), strict=True):
+        for frame, result in zip(batch, extract(extractor, batch, max_fps, last_times), strict=True):
             if isinstance(result, Rejection):
                 progress.skip(result)
             elif result is not None:

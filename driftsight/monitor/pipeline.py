@@ -25,7 +25,6 @@ from driftsight.monitor.probes import check_probes
 from driftsight.monitor.reference import Reference
 from driftsight.monitor.results import FrameScore, Observation, Progress, Rejection, WindowResult, iso_time
 from driftsight.monitor.streams import StreamState
-from driftsight.monitor.windowing import slot_of
 from driftsight.settings import MonitorOptions, validated
 
 Streams = Mapping[str, StreamState]
@@ -41,11 +40,11 @@ class Monitor:
         self.options = validated(MonitorOptions, options)
         self.reference = reference if isinstance(reference, Reference) else Reference.load(reference)
         self._max_fps = self.reference.contents.windowing.max_fps
-        self._extractor: Extractor = partial(read_embeddings, width=self.reference.contents.baseline.width)
+        self.extractor: Extractor = partial(read_embeddings, width=self.reference.contents.baseline.width)
         if details := self.reference.contents.encoder:
             encoder = Encoder(self.reference.graph, details.full_decoding, self.options)
             check_probes(encoder, details.probes, self.reference)
-            self._extractor = encoder.encode
+            self.extractor = encoder.encode
         self._observed: dict[str, StreamState] = {}
         self._observed_fleet = Fleet(self.reference, self.options, self._observed)
         self._observed_lock = threading.Lock()
@@ -53,8 +52,8 @@ class Monitor:
     def score(self, source: SourceLike, progress: Progress | None = None) -> Iterator[FrameScore]:
         """One OOD score per usable frame, in the source's order."""
         listed = self._open(source).frames
-        for frames, rows in usable_batches(self._extractor, listed, progress or Progress()):
-            for assessed in self._assess_rows(frames, rows, {}):
+        for frames, rows in usable_batches(self.extractor, listed, progress or Progress()):
+            for assessed in self.assess_rows(frames, rows, {}):
                 yield FrameScore(assessed.frame.id, assessed.score, assessed.ood)
 
     def scan(
@@ -73,8 +72,8 @@ class Monitor:
             )
         streams: dict[str, StreamState] = {}
         fleet = Fleet(self.reference, self.options, streams)
-        for frames, rows in usable_batches(self._extractor, listed, progress, self._max_fps):
-            for assessed in self._assess_rows(frames, rows, streams):
+        for frames, rows in usable_batches(self.extractor, listed, progress, self._max_fps):
+            for assessed in self.assess_rows(frames, rows, streams):
                 if on_frame:
                     on_frame(assessed)
                 if window := self._state(assessed.frame.stream, streams).add(assessed, fleet).window:
@@ -126,13 +125,11 @@ class Monitor:
 
         It only reads `streams`, which may change meanwhile: `StreamState.add` has the last word.
         """
-        known = (state for frame in frames if self._max_fps and (state := streams.get(frame.stream)))
-        slots = {state.stream: slot_of(state.previous_time, self._max_fps) for state in known}
-        results = extract(self._extractor, frames, self._max_fps, slots)
+        known = (state for frame in frames if (state := streams.get(frame.stream)))
+        times = {state.stream: state.previous_time for state in known if state.previous_time is not None}
+        results = extract(self.extractor, frames, self._max_fps, times)
         usable = {index: row for index, row in enumerate(results) if isinstance(row, np.ndarray)}
-        assessed = iter(
-            self._assess_rows([frames[index] for index in usable], list(usable.values()), streams)
-        )
+        assessed = iter(self.assess_rows([frames[index] for index in usable], list(usable.values()), streams))
         return [next(assessed) if isinstance(result, np.ndarray) else result for result in results]
 
     def batches(
@@ -140,10 +137,10 @@ class Monitor:
     ) -> Iterator[tuple[list[Frame], Batch]]:
         """The usable frames as the detectors see them, against the pooled baseline."""
         listed = self._open(source).frames
-        for frames, rows in usable_batches(self._extractor, listed, progress or Progress()):
+        for frames, rows in usable_batches(self.extractor, listed, progress or Progress()):
             yield frames, self.reference.contents.baseline.batch(np.array(rows))
 
-    def _assess_rows(self, frames: list[Frame], rows: list[np.ndarray], streams: Streams) -> list[Assessment]:
+    def assess_rows(self, frames: list[Frame], rows: list[np.ndarray], streams: Streams) -> list[Assessment]:
         reference, states = self.reference, {frame.stream: streams.get(frame.stream) for frame in frames}
         baselines = {
             name: state.baseline(reference) if state else reference.baseline_of(name)

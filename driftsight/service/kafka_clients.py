@@ -8,7 +8,7 @@ from confluent_kafka import KafkaError, KafkaException, Message, Producer
 
 from driftsight.errors import DriftsightError
 from driftsight.monitor.results import WindowResult, to_json
-from driftsight.settings import ServeOptions
+from driftsight.settings import BrokerOptions, ServeOptions
 
 DELIVERY_SECONDS = 10
 
@@ -16,7 +16,7 @@ ClientT = TypeVar("ClientT")
 
 
 def open_client(
-    kind: Callable[[dict[str, Any]], ClientT], options: ServeOptions, defaults: dict[str, Any]
+    kind: Callable[[dict[str, Any]], ClientT], options: BrokerOptions, defaults: dict[str, Any]
 ) -> ClientT:
     common = {
         "bootstrap.servers": options.brokers,

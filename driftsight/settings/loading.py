@@ -12,7 +12,8 @@ from pydantic_settings import EnvSettingsSource
 
 from driftsight.errors import DriftsightError
 from driftsight.files import read_text
-from driftsight.settings.options import Options, Settings
+from driftsight.settings.merged import Settings
+from driftsight.settings.options import Options
 
 OptionsT = TypeVar("OptionsT", bound=Options)
 

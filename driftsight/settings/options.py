@@ -1,8 +1,7 @@
-"""Every setting, once, grouped by what it steers."""
+"""The settings of fitting and monitoring, grouped by what they steer."""
 
 from datetime import timedelta
-from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import (
     BaseModel,
@@ -14,13 +13,11 @@ from pydantic import (
     PositiveInt,
     model_validator,
 )
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from pydantic_settings import NoDecode
 
 from driftsight.settings.spellings import (
     count_or_duration,
     frame_rate,
-    join_commas,
-    key_values,
     spell_span,
     split_commas,
     width_and_height,
@@ -131,35 +128,3 @@ class WatchOptions(Options):
 
 class MonitorOptions(WatchOptions, RuntimeOptions):
     pass
-
-
-class ServeOptions(MonitorOptions):
-    host: str = Field("127.0.0.1", description="Address to listen on.")
-    port: int = Field(8000, ge=0, le=65535, description="Port to listen on; 0 takes a free one.")
-    model: str | None = Field(
-        None, description="The metrics' model label. Default: the reference's file name."
-    )
-    brokers: Annotated[str | None, BeforeValidator(join_commas)] = Field(
-        None, description="Kafka brokers, HOST:PORT. Without them, HTTP alone."
-    )
-    topic: str | None = Field(None, description="Topic of frames.")
-    group: str = Field("driftsight", min_length=1, description="Consumer group.")
-    results_topic: str | None = Field(None, description="Topic that gets one record per window.")
-    kafka: Annotated[dict[str, str | bool], NoDecode, BeforeValidator(key_values)] = Field(
-        {}, description="More librdkafka properties, as KEY=VALUE,KEY=VALUE."
-    )
-    state: str = Field("driftsight-state", description="Folder or object-store URL for the streams' state.")
-    checkpoint_seconds: float = Field(2.0, gt=0, le=120, description="Time between saves and commits.")
-    max_streams: PositiveInt = Field(2000, description="Frames of further streams are rejected.")
-    silent_after: Annotated[timedelta | None, count_or_duration("", range(0), 7)] = Field(
-        None, description="The pause after which a stream is silent. Default: learned for each."
-    )
-
-
-class Settings(BaseSettings, FitOptions, ServeOptions):
-    model_config = SettingsConfigDict(env_prefix="DRIFTSIGHT_", env_ignore_empty=True)
-
-    reference: Path | None = Field(None, description="The file that fit wrote.")
-
-    def subset(self, options: type[Options]) -> dict[str, Any]:
-        return self.model_dump(include=set(options.model_fields), exclude_unset=True)

@@ -1,0 +1,1 @@
+"""From the messages that inference servers send to frames and model outputs."""
