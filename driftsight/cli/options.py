@@ -11,6 +11,8 @@ import typer
 
 from driftsight.errors import DriftsightError
 from driftsight.settings import Settings, load_settings
+from driftsight.settings.merged import SECRET_SETTINGS
+from driftsight.settings.secrets import flag_name
 
 Command = Callable[..., None]
 
@@ -25,8 +27,12 @@ _ConfigFlag = Annotated[
 
 
 def with_settings(panels: dict[str, Iterable[str]]) -> Callable[[Command], Command]:
-    """Give a command one flag per named field, grouped for `--help`, and pass it the merged `settings`."""
+    """Give a command one flag per named field, grouped for `--help`, and pass it the merged `settings`.
+
+    A field that is named in several panels goes to the last.
+    """
     panel_of = {name: panel for panel, names in panels.items() for name in names}
+    in_order = [name for panel in panels for name in panel_of if panel_of[name] == panel]
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
@@ -34,7 +40,7 @@ def with_settings(panels: dict[str, Iterable[str]]) -> Callable[[Command], Comma
             flags = {name: value for name in panel_of if (value := arguments.pop(name)) is not None}
             command(settings=load_settings(flags, config), **arguments)
 
-        added = {"config": _ConfigFlag} | {name: _flag(name, panel) for name, panel in panel_of.items()}
+        added = {"config": _ConfigFlag} | {name: _flag(name, panel_of[name]) for name in in_order}
         own = [entry for entry in inspect.signature(command).parameters.values() if entry.name != "settings"]
         parameters = own + [
             inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
@@ -54,7 +60,9 @@ def reference_path(settings: Settings) -> Path:
 
 
 def _flag(name: str, panel: str) -> Any:
-    field, flag = Settings.model_fields[name], "--" + name.replace("_", "-")
+    field, flag = Settings.model_fields[name], flag_name(name)
+    if name in SECRET_SETTINGS:  # Taken only so that the refusal can name the way out.
+        return Annotated[str | None, typer.Option(flag, hidden=True)]
     if field.annotation is bool:
         return Annotated[bool | None, typer.Option(flag, help=field.description, rich_help_panel=panel)]
     choices = get_args(field.annotation) if get_origin(field.annotation) is Literal else ()

@@ -1,8 +1,25 @@
 from driftsight.cli.options import reference_path, with_settings
-from driftsight.settings import ServeOptions, Settings, WatchOptions
+from driftsight.settings import (
+    FormatOptions,
+    ListenOptions,
+    ServeOptions,
+    Settings,
+    TopicOptions,
+    WatchOptions,
+)
+from driftsight.settings.access import BrokerSecurityOptions
 
 
-@with_settings({"Options": ["reference", *ServeOptions.model_fields], "Alarm": WatchOptions.model_fields})
+@with_settings(
+    {
+        "Options": ["reference", *ServeOptions.model_fields],
+        "HTTP": ListenOptions.model_fields,
+        "Kafka": TopicOptions.model_fields,
+        "Kafka over TLS and SASL": BrokerSecurityOptions.model_fields,
+        "Messages": FormatOptions.model_fields,
+        "Alarm": WatchOptions.model_fields,
+    }
+)
 def serve(settings: Settings) -> None:
     """Watch live frames from Kafka and HTTP, and export Prometheus metrics."""
     from driftsight.service import server

@@ -5,15 +5,14 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
-from pydantic import (
-    ValidationError,
-)
+from pydantic import ValidationError
 from pydantic_settings import EnvSettingsSource
 
 from driftsight.errors import DriftsightError
 from driftsight.files import read_text
-from driftsight.settings.merged import Settings
+from driftsight.settings.merged import SECRET_SETTINGS, Settings
 from driftsight.settings.options import Options
+from driftsight.settings.secrets import SECRET_PROPERTY, URL_WITH_PASSWORD, secret_sources
 
 OptionsT = TypeVar("OptionsT", bound=Options)
 
@@ -35,9 +34,26 @@ def validated(model: type[OptionsT], values: dict[str, Any]) -> OptionsT:
 
 def load_settings(flags: dict[str, Any], config: Path | None) -> Settings:
     """Flags come before variables, and those before the file."""
-    return validated(
-        Settings, (_read_config(config) if config else {}) | EnvSettingsSource(Settings)() | flags
-    )
+    values = (_read_config(config) if config else {}) | EnvSettingsSource(Settings)() | flags
+    settings = validated(Settings, values)
+    _refuse_secret_flags(flags, settings)
+    for name in values.keys() - SECRET_SETTINGS:
+        if URL_WITH_PASSWORD.search(str(values[name])):
+            raise DriftsightError(
+                f"The setting {name.replace('_', '-')} has a password in a URL, where logs would show it. "
+                "Give credentials in variables, such as AWS_SECRET_ACCESS_KEY."
+            )
+    return settings
+
+
+def _refuse_secret_flags(flags: dict[str, Any], settings: Settings) -> None:
+    if secrets := sorted(flags.keys() & SECRET_SETTINGS):
+        way_out = secret_sources(secrets[0])
+    elif "kafka" in flags and any(map(SECRET_PROPERTY.search, settings.kafka)):
+        way_out = "DRIFTSIGHT_KAFKA or the YAML file"
+    else:
+        return
+    raise DriftsightError(f"A secret in a flag shows in the list of processes. Give it in {way_out}.")
 
 
 class _ConfigLoader(yaml.BaseLoader):
@@ -57,7 +73,9 @@ def _read_config(path: Path) -> dict[str, Any]:
         values = yaml.load(read_text(path), _ConfigLoader) or {}
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise DriftsightError(f"{path}{line}: {error.problem}.") from None
+        # YAML takes a password that starts with * or ! for an alias or a tag, and would quote it.
+        problem = re.sub(r"found undefined .*", "put this value in quotes", str(error.problem))
+        raise DriftsightError(f"{path}{line}: {problem}.") from None
     except (yaml.YAMLError, RecursionError):
         raise DriftsightError(f"{path} is not YAML.") from None
     if not isinstance(values, dict):

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field
+from pydantic import Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from driftsight.settings.options import FitOptions, Options
@@ -17,3 +17,8 @@ class Settings(BaseSettings, FitOptions, ServeOptions):
 
     def subset(self, options: type[Options]) -> dict[str, Any]:
         return self.model_dump(include=set(options.model_fields), exclude_unset=True)
+
+
+SECRET_SETTINGS = {
+    name for name, field in Settings.model_fields.items() if field.annotation == SecretStr | None
+}

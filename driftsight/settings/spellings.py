@@ -3,9 +3,9 @@
 import re
 from datetime import timedelta
 
-from pydantic import (
-    BeforeValidator,
-)
+from pydantic import BeforeValidator
+
+from driftsight.settings.secrets import SECRET_PROPERTY
 
 SECONDS_IN = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
 
@@ -16,6 +16,10 @@ def split_commas(value: object) -> object:
 
 def join_commas(value: object) -> object:
     return ",".join(map(str, value)) if isinstance(value, list) else value
+
+
+def upper_case(value: object) -> object:
+    return value.upper() if isinstance(value, str) else value
 
 
 def width_and_height(value: object) -> object:
@@ -54,5 +58,19 @@ def frame_rate(value: object) -> float | str:
 
 
 def key_values(value: object) -> object:
-    pairs = split_commas(value)
-    return dict(pair.partition("=")[::2] for pair in pairs) if isinstance(pairs, list) else pairs
+    """A comma separates only where a key follows it.
+
+    >>> key_values("debug=broker,security, client.id = a=b,")
+    {'debug': 'broker,security', 'client.id': 'a=b'}
+    """
+    if isinstance(value, dict):
+        return value
+    text = str(join_commas(value)).strip().removesuffix(",")
+    before, *parts = re.split(r"(?:^|,)\s*([\w.]+)\s*=", text)
+    if before:
+        raise ValueError("give KEY=VALUE,KEY=VALUE")
+    keys, values = parts[::2], parts[1::2]
+    # What follows a secret may be part of it, and would be quoted in an error as an unknown key.
+    if any(SECRET_PROPERTY.search(key) for key in keys[:-1]):
+        raise ValueError("a secret must come last, or else on a line of its own in the YAML file")
+    return dict(zip(keys, map(str.strip, values), strict=True))

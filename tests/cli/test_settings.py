@@ -3,6 +3,8 @@ import pytest
 import driftsight
 from driftsight import DriftsightError
 from driftsight.settings import Settings, load_settings
+from driftsight.settings.merged import SECRET_SETTINGS
+from driftsight.settings.secrets import flag_name, variable_name
 from tests.support import ROOT
 
 
@@ -14,10 +16,10 @@ def from_file(folder, text, **flags):
 def test_flags_beat_variables_and_those_beat_the_file(tmp_path, monkeypatch):
     monkeypatch.setenv("DRIFTSIGHT_PORT", "2")
     monkeypatch.setenv("DRIFTSIGHT_GROUP", "variable")
-    monkeypatch.setenv("DRIFTSIGHT_KAFKA", "sasl.password=a=b, client.id=x")
+    monkeypatch.setenv("DRIFTSIGHT_KAFKA", "debug=broker,topic, client.id=a=b")
     settings = from_file(tmp_path, "port: 1\ngroup: file\ntopic: file\n", port="3")
     assert (settings.port, settings.group, settings.topic) == (3, "variable", "file")
-    assert settings.kafka == {"sasl.password": "a=b", "client.id": "x"}
+    assert settings.kafka == {"debug": "broker,topic", "client.id": "a=b"}
 
 
 def test_the_file_is_read_as_people_type_it(tmp_path):
@@ -56,4 +58,7 @@ def test_the_python_api_checks_its_options():
 
 def test_every_setting_is_in_the_manual():
     manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
-    assert [name for name in Settings.model_fields if f"`--{name.replace('_', '-')}" not in manual] == []
+    spelt = [
+        (variable_name if name in SECRET_SETTINGS else flag_name)(name) for name in Settings.model_fields
+    ]
+    assert [name for name in spelt if f"`{name}" not in manual] == []
