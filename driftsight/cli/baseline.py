@@ -2,13 +2,16 @@ import json
 import urllib.error
 import urllib.parse
 import urllib.request
-from typing import Annotated, Any
+from http import HTTPStatus
+from typing import Annotated, Any, NoReturn
 
 import typer
 
-from driftsight.cli.options import JsonFlag
+from driftsight.cli.options import JsonFlag, with_settings
 from driftsight.cli.terminal import facts_table, plain, results, table
 from driftsight.errors import DriftsightError, first_line
+from driftsight.settings import Settings
+from driftsight.settings.secrets import secret_sources
 
 # A change is answered at the service's next checkpoint, which can be two minutes away.
 TIMEOUT_SECONDS = 150
@@ -17,6 +20,7 @@ LOCAL_SERVICE = "http://127.0.0.1:8000"
 Report = dict[str, Any]
 Stream = Annotated[str, typer.Argument(metavar="STREAM")]
 Url = Annotated[str, typer.Option(metavar="URL", help="The replica that has the stream.")]
+with_token = with_settings({"Options": ["token", "token_file"]})
 
 baseline = typer.Typer(
     no_args_is_help=True, help="Inspect, replace and roll back a running service's baselines."
@@ -24,13 +28,15 @@ baseline = typer.Typer(
 
 
 @baseline.command()
+@with_token
 def show(
+    settings: Settings,
     stream: Annotated[str | None, typer.Argument(metavar="[STREAM]")] = None,
     url: Url = LOCAL_SERVICE,
     as_json: JsonFlag = False,
 ) -> None:
     """List each stream's baseline, or describe one."""
-    reports = _ask(url, "" if stream is None else "?" + urllib.parse.urlencode({"stream": stream}))
+    reports = _ask(settings, url, "" if stream is None else "?" + urllib.parse.urlencode({"stream": stream}))
     if as_json:
         for report in reports:
             print(json.dumps(report))
@@ -41,26 +47,46 @@ def show(
 
 
 @baseline.command()
-def relearn(stream: Stream, url: Url = LOCAL_SERVICE) -> None:
+@with_token
+def relearn(settings: Settings, stream: Stream, url: Url = LOCAL_SERVICE) -> None:
     """Accept the stream as it is now: clear its alarm, and learn a new baseline from its next frames."""
-    _describe(_ask(url, body={"stream": stream, "action": "relearn"}))
+    _describe(_ask(settings, url, body={"stream": stream, "action": "relearn"}))
 
 
 @baseline.command()
-def rollback(stream: Stream, url: Url = LOCAL_SERVICE) -> None:
+@with_token
+def rollback(settings: Settings, stream: Stream, url: Url = LOCAL_SERVICE) -> None:
     """Stop learning, or else return to the baseline before."""
-    _describe(_ask(url, body={"stream": stream, "action": "rollback"}))
+    _describe(_ask(settings, url, body={"stream": stream, "action": "rollback"}))
 
 
-def _ask(url: str, query: str = "", body: dict[str, str] | None = None) -> Any:
+class _NoRedirects(urllib.request.HTTPRedirectHandler):
+    def redirect_request(self, *_: object) -> NoReturn:
+        raise DriftsightError(
+            "--url redirects, and the token must not follow. Give the service's own address."
+        )
+
+
+def _ask(settings: Settings, url: str, query: str = "", body: dict[str, str] | None = None) -> Any:
+    if "@" in url:
+        raise DriftsightError(f"--url takes no login. Give the token in {secret_sources('token')}.")
     address = (url if url.startswith(("http://", "https://")) else f"http://{url}").rstrip("/")
     data, headers = json.dumps(body).encode() if body else None, {"Content-Type": "application/json"}
+    if token := settings.access_token:
+        headers["Authorization"] = f"Bearer {token.get_secret_value()}"
+    # A proxy from the environment could read the token in plain HTTP.
+    proxies = urllib.request.ProxyHandler(None if address.startswith("https://") else {})
+    opener = urllib.request.build_opener(_NoRedirects, proxies)
     try:
         request = urllib.request.Request(f"{address}/v1/baselines{query}", data, headers)
         try:
-            with urllib.request.urlopen(request, timeout=TIMEOUT_SECONDS) as response:
+            with opener.open(request, timeout=TIMEOUT_SECONDS) as response:
                 return json.load(response)
         except urllib.error.HTTPError as error:
+            if error.code == HTTPStatus.UNAUTHORIZED:
+                raise DriftsightError(
+                    f"The token is {'wrong' if token else 'missing'}. Give it in {secret_sources('token')}."
+                ) from None
             raise DriftsightError(json.load(error)["detail"]) from None
     except DriftsightError:
         raise

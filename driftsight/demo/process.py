@@ -21,7 +21,7 @@ _direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 class ServiceProcess:
-    def __init__(self, log_file: Path, *arguments: object) -> None:
+    def __init__(self, log_file: Path, *arguments: object, **variables: str) -> None:
         self._log_file = log_file
         command = [sys.executable, "-m", "driftsight", "serve", "--port", "0", *map(str, arguments)]
         # Settings meant for the user's own deployment must not steer this one.
@@ -29,7 +29,7 @@ class ServiceProcess:
             name: value for name, value in os.environ.items() if not name.upper().startswith("DRIFTSIGHT_")
         }
         with log_file.open("wb") as log:
-            self.process = subprocess.Popen(command, stdout=log, stderr=log, env=environment)
+            self.process = subprocess.Popen(command, stdout=log, stderr=log, env=environment | variables)
         try:
             port = self.wait_for(lambda: self.events("serving"))[0]["port"]
         except BaseException:
