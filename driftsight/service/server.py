@@ -1,12 +1,10 @@
 """Puts the service together, runs it, and stops it cleanly."""
 
 import signal
-import socket
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import structlog
-import uvicorn
 
 from driftsight.errors import DriftsightError
 from driftsight.monitor.pipeline import Monitor
@@ -15,6 +13,7 @@ from driftsight.service.http import build_app
 from driftsight.service.kafka import KafkaIntake
 from driftsight.service.kafka_clients import ResultsTopic
 from driftsight.service.ledger import Ledger
+from driftsight.service.listening import http_server, listen
 from driftsight.service.logs import configure_logs
 from driftsight.service.metrics import Metrics
 from driftsight.service.state import StateStore
@@ -22,32 +21,23 @@ from driftsight.service.storage import open_storage
 from driftsight.service.worker import Worker
 from driftsight.settings import MonitorOptions, ServeOptions
 
-SHUTDOWN_SECONDS = 10
-
 log = structlog.get_logger()
 
 
 def serve(reference: Path, options: ServeOptions) -> None:
     """Run until SIGTERM or SIGINT."""
     _check_kafka_options(options)
+    # Before any stream is claimed: a second service started by mistake must not disturb the first.
+    listener = listen(options)
     configure_logs()
     monitor = Monitor(reference, **{name: getattr(options, name) for name in MonitorOptions.model_fields})
-    # Before any stream is claimed: a second service started by mistake must not disturb the first.
-    listener = _listen(options.host, options.port)
     metrics = Metrics(options.model or reference.stem, monitor.reference, options.silent_after)
     ledger = _open_ledger(monitor, metrics, options)
     kafka = KafkaIntake(options.topic, options, ledger) if options.brokers and options.topic else None
     worker = Worker(ledger, kafka, options.checkpoint_seconds)
     app = build_app(ledger, metrics, worker)
     app.include_router(baseline_routes(ledger, options.checkpoint_seconds))
-    config = uvicorn.Config(
-        app,
-        log_config=None,
-        log_level="warning",
-        access_log=False,
-        timeout_graceful_shutdown=SHUTDOWN_SECONDS,
-    )
-    server = uvicorn.Server(config)
+    server = http_server(app, options)
 
     def stop(*_: object) -> None:
         server.should_exit = True
@@ -83,20 +73,6 @@ def _check_kafka_options(options: ServeOptions) -> None:
         raise DriftsightError(
             f"--kafka cannot set {ours[0]}: saved state depends on it. The group is --group."
         )
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    try:
-        listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
-    except OSError as error:
-        raise DriftsightError(
-            f"Cannot listen on {host}:{port}: {error.strerror}. Set --port or --host."
-        ) from None
-    # Connections inherit this. Without it, each reply on a kept connection waits 40 ms for an ACK.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
 
 
 def _open_ledger(monitor: Monitor, metrics: Metrics, options: ServeOptions) -> Ledger:
