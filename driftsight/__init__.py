@@ -9,7 +9,14 @@ if TYPE_CHECKING:
     from driftsight.monitor.fitting import fit
     from driftsight.monitor.pipeline import Monitor
     from driftsight.monitor.reference import Reference
-    from driftsight.monitor.results import FrameScore, Observation, Progress, Rejection, WindowResult
+    from driftsight.monitor.results import (
+        FrameScore,
+        Observation,
+        Prediction,
+        Progress,
+        Rejection,
+        WindowResult,
+    )
 
 __all__ = [
     "BadFrameError",
@@ -18,6 +25,7 @@ __all__ = [
     "FrameScore",
     "Monitor",
     "Observation",
+    "Prediction",
     "Progress",
     "Reference",
     "Rejection",

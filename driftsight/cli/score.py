@@ -33,3 +33,7 @@ def _show(scores: list[FrameScore]) -> None:
         f"\n{flagged:,} of {len(scores):,} frames ({flagged / len(scores):.1%}) are out of distribution."
         + " --json lists every frame." * (len(scores) > ROWS_SHOWN)
     )
+    if flags := [p.ood for frame in scores if (p := frame.prediction) and p.score is not None]:
+        results.print(
+            f"By the model's outputs, {sum(flags):,} of {len(flags):,} ({sum(flags) / len(flags):.1%}) are."
+        )

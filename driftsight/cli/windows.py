@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from driftsight.cli.terminal import facts_table, plain, results, table, verdict
-from driftsight.monitor.results import WindowResult
+from driftsight.monitor.results import WindowPredictions, WindowResult
 
 if TYPE_CHECKING:
     from driftsight.monitor.second_opinion import Opinion
@@ -21,7 +21,8 @@ def show_windows(found: list[tuple[WindowResult, "Opinion | None"]], fewest_judg
     found = sorted(found, key=lambda entry: entry[0].stream)
     windows, peers = [window for window, _ in found], ("KS", "MMD") * any(opinion for _, opinion in found)
     numbers = ("Window", "Frames", "OOD", "Hellinger", "Threshold")
-    rows = table("Stream", *numbers, "Verdict", "Tap", *peers, right=numbers)
+    classes = ("Classes",) * any(window.predictions for window in windows)
+    rows = table("Stream", *numbers, "Verdict", "Tap", *classes, *peers, right=numbers)
     for window, opinion in found:
         shown = verdict(window.drift, window.alarm, window.stale)
         rows.add_row(
@@ -31,6 +32,7 @@ def show_windows(found: list[tuple[WindowResult, "Opinion | None"]], fewest_judg
             f"{window.threshold:.4f}",
             Text("learning", "dim") if _is_learning(window) else shown,
             plain(window.tap) if window.drift and is_judged(window) else "",
+            *([_class_verdict(window)] if classes else []),
             *([verdict(opinion.ks_drift, False), verdict(opinion.mmd_drift, False)] if opinion else []),
         )
     results.print(rows)
@@ -45,6 +47,30 @@ def show_windows(found: list[tuple[WindowResult, "Opinion | None"]], fewest_judg
         for title, window in _findings(list(of_stream)):
             results.print(plain(f"\n{window.stream}: {title}"), style="bold")
             results.print(facts_table(_reasons(window)))
+    _show_predictions(judged)
+
+
+def _class_verdict(window: WindowResult) -> Text:
+    if not window.predictions or _is_learning(window):
+        return Text()
+    return verdict(window.predictions.drift, False)
+
+
+def _show_predictions(judged: list[WindowResult]) -> None:
+    for stream, of_stream in groupby(judged, lambda window: window.stream):
+        found = {window.window: window.predictions for window in of_stream if window.predictions}
+        if drifted := [number for number, each in found.items() if each.drift]:
+            number = max(drifted, key=lambda number: found[number].hellinger / found[number].threshold)
+            title = f"the predicted classes drifted in {len(drifted)} of {len(found)} windows"
+            results.print(plain(f"\n{stream}: {title}, most in window {number}."), style="bold")
+            results.print(facts_table(_class_reasons(found[number])))
+
+
+def _class_reasons(found: WindowPredictions) -> Iterator[tuple[str, str]]:
+    yield "Hellinger", f"{found.hellinger:.4f}, against a threshold of {found.threshold:.4f}"
+    yield "Moved", ", ".join(f"class {c.class_number} from {c.usual:.1%} to {c.now:.1%}" for c in found.moved)
+    if found.ood_frames:
+        yield "OOD", f"{found.ood_frames:,} of {found.count:,} frames, by the model's outputs"
 
 
 def _is_learning(window: WindowResult) -> bool:

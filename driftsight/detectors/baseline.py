@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from driftsight.detectors.arrays import Fitted, Floats, StoredFloats, as_floats, split_taps
+from driftsight.detectors.class_shares import ClassShares
 from driftsight.detectors.daily import DailyCycle
 from driftsight.detectors.drift import Batch, Verdict
 from driftsight.detectors.folds import FOLDS, Folds
@@ -44,6 +45,8 @@ class Baseline(Fitted):
     # Where a dated recording ended, which is where its stream goes on if it was changing slowly.
     last_shift: StoredFloats | None = None
     last_frames: int = 0
+    # Of the served model's predictions, if enough frames had one.
+    classes: ClassShares | None = None
 
     @classmethod
     def fit(

@@ -38,7 +38,7 @@ def embedding_width(content: Content) -> int | None:
     """None unless it is one row of numbers, or a .npy file that holds one."""
     if isinstance(content, Path) and content.suffix.lower() == ".npy":
         with suppress(BadFrameError):
-            content = _parse_npy(read_bytes(content))
+            content = parse_npy(read_bytes(content))
     if isinstance(content, np.ndarray) and content.squeeze().ndim <= 1 and content.size <= LARGEST_WIDTH:
         return content.size if content.ndim == 1 or content.dtype != np.uint8 else None
     return None
@@ -56,7 +56,7 @@ def read_embeddings(contents: Sequence[Content], width: int) -> list[np.ndarray 
 
 
 def _read_embedding(content: Content, width: int) -> np.ndarray:
-    row = _parse_npy(read_bytes(content)) if isinstance(content, bytes | Path) else content
+    row = parse_npy(read_bytes(content)) if isinstance(content, bytes | Path) else content
     if not isinstance(row, np.ndarray) or row.size != width or row.dtype.kind not in "fiu":
         raise BadFrameError("corrupt", f"the reference takes embeddings of {width} numbers")
     if not float(np.abs(row).max()) < LARGEST_VALUE:
@@ -64,9 +64,11 @@ def _read_embedding(content: Content, width: int) -> np.ndarray:
     return row.reshape(width)
 
 
-def _parse_npy(data: bytes) -> np.ndarray:
+def parse_npy(
+    data: bytes, otherwise: str = "the reference takes embeddings, and this is no .npy file"
+) -> np.ndarray:
     try:
         array: np.ndarray = np.lib.format.read_array(io.BytesIO(data))
     except Exception:  # The header is Python source, and its parser raises all sorts.
-        raise BadFrameError("corrupt", "the reference takes embeddings, and this is no .npy file") from None
+        raise BadFrameError("corrupt", otherwise) from None
     return array

@@ -1,5 +1,6 @@
 """A frame: one picture or embedding, with what is known about it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,8 @@ LONGEST_STREAM_NAME = 200
 LARGEST_FRAME_BYTES = 128 * 2**20
 
 Content = bytes | Path | Image.Image | np.ndarray
+# A row of logits or probabilities, a .npy file that holds one, or a class number.
+Output = np.ndarray | Sequence[float] | Path | int
 
 
 @dataclass(slots=True)
@@ -24,6 +27,8 @@ class Frame:
     label: str = ""
     # Set where the layout of folders is all that is known: each may be a class or a camera.
     folder: Path | None = None
+    # What the served model answered.
+    output: Output | None = None
 
 
 def check_frame_size(size: int) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from driftsight.errors import DriftsightError
 from driftsight.features.frames import DEFAULT_STREAM, Frame
+from driftsight.features.outputs import outputs_in
 from driftsight.features.times import parse_times
 from driftsight.files import read_text
 
@@ -22,6 +23,7 @@ def read_manifest(path: Path) -> list[Frame]:
         times = parse_times({line: row["time"] for line, row in rows.items() if row.get("time")})
     except (DriftsightError, csv.Error) as error:
         raise DriftsightError(f"{path}: {error}") from None
+    outputs = outputs_in([row.get("output", "") for row in rows.values()], path.parent)
     return [
         Frame(
             id=row["path"] or f"line {line}",
@@ -29,8 +31,9 @@ def read_manifest(path: Path) -> list[Frame]:
             stream=row.get("stream") or DEFAULT_STREAM,
             time=times.get(line),
             label=row.get("label", ""),
+            output=output,
         )
-        for line, row in rows.items()
+        for (line, row), output in zip(rows.items(), outputs, strict=True)
     ]
 
 
@@ -66,5 +69,5 @@ def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
             if "path" in header:
                 return number, separator, header
     raise DriftsightError(
-        "no column is named 'path'. A manifest needs one, and may have stream, time and label."
+        "no column is named 'path'. A manifest needs one, and may have stream, time, label and output."
     )

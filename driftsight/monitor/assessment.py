@@ -11,9 +11,11 @@ from threadpoolctl import ThreadpoolController
 
 from driftsight.detectors.arrays import Floats, as_floats
 from driftsight.detectors.baseline import Baseline
+from driftsight.errors import BadFrameError
 from driftsight.features.frames import Frame
+from driftsight.features.outputs import read_output
 from driftsight.monitor.reference import Reference
-from driftsight.monitor.results import DECIMALS
+from driftsight.monitor.results import DECIMALS, Prediction
 
 # The BLAS thread limit belongs to the process, so one caller at a time sets and restores it.
 _blas_lock = threading.Lock()
@@ -28,11 +30,15 @@ class Assessment(NamedTuple):
     score: float
     ood: bool
     tally: Floats
+    prediction: Prediction | None = None
+    # Why the frame's output gave no prediction. The frame itself still counts.
+    output_error: BadFrameError | None = None
 
 
 def assess(
     frames: Sequence[Frame], rows: Sequence[np.ndarray], baselines: Sequence[Baseline], reference: Reference
 ) -> list[Assessment]:
+    predictions = [_predict(frame, reference) for frame in frames]
     groups, assessed = defaultdict(list), {}
     for index, baseline in enumerate(baselines):
         groups[id(baseline)].append(index)
@@ -46,8 +52,19 @@ def assess(
             for index, row, score, flag, tally in zip(
                 group, features, scores.tolist(), flags.tolist(), tallies, strict=True
             ):
-                assessed[index] = Assessment(frames[index], row, baseline, score, flag, tally)
+                assessed[index] = Assessment(
+                    frames[index], row, baseline, score, flag, tally, *predictions[index]
+                )
     return [assessed[index] for index in range(len(frames))]
+
+
+def _predict(frame: Frame, reference: Reference) -> tuple[Prediction | None, BadFrameError | None]:
+    if frame.output is None or not (outputs := reference.contents.outputs):
+        return None, None
+    try:
+        return outputs.predict(read_output(frame.output))[0], None
+    except BadFrameError as error:
+        return None, error
 
 
 @cache

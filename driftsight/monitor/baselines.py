@@ -11,6 +11,7 @@ from driftsight.detectors.footage import Footage, Suspect
 from driftsight.detectors.level import LEVEL_MEMORY
 from driftsight.monitor.healthy import Healthy
 from driftsight.monitor.ordering import plan_folds
+from driftsight.monitor.output_fitting import fit_class_shares
 from driftsight.monitor.windowing import Windowing
 from driftsight.settings import DetectorOptions
 
@@ -41,6 +42,8 @@ def fit_baseline(
     times = _times_of_day(healthy, windowing, gaps / stride) if ordering.consecutive else None
     sizes = windowing.calibrated_sizes
     baseline = Baseline.fit(healthy.features, healthy.widths, folds, footage, sizes, options, times, rank)
+    classes = fit_class_shares(healthy, folds, ordering, windowing.frames, options, stride)
+    baseline = baseline.model_copy(update={"classes": classes})
 
     count = LEVEL_MEMORY * windowing.frames
     if len(streams) == 1 and (known := healthy.times) is not None and len(known) > count:

@@ -11,6 +11,7 @@ from driftsight.features.sources import SourceLike
 from driftsight.monitor.baselines import STREAM_RANK, fit_baseline
 from driftsight.monitor.healthy import Healthy
 from driftsight.monitor.ood import fit_ood
+from driftsight.monitor.output_fitting import fit_outputs
 from driftsight.monitor.reading import read_healthy
 from driftsight.monitor.reference import Contents, Reference
 from driftsight.monitor.results import Progress
@@ -32,6 +33,7 @@ def fit_reference(read: Healthy, settings: FitOptions, progress: Progress) -> Re
     progress.begin("Calibrating")
     with threadpool_limits(settings.threads or available_cpus(), "blas"):
         healthy, suspects = without_faults(read, windowing.frames)
+        outputs, healthy = fit_outputs(healthy, windowing.frames, options, progress)
         baseline, folds = fit_baseline(healthy, suspects, options)
         ood = fit_ood(healthy, folds, baseline, settings.ood_score, settings.ood_rate, settings)
         streams = _fit_streams(healthy, suspects, options, progress)
@@ -43,6 +45,7 @@ def fit_reference(read: Healthy, settings: FitOptions, progress: Progress) -> Re
         ood=ood,
         excerpt=excerpt_of(healthy),
         encoder=healthy.encoder,
+        outputs=outputs,
     )
     return Reference.create(contents, healthy.graph)
 

@@ -26,6 +26,8 @@ class Healthy:
     graph: bytes = b""
     encoder: EncoderDetails | None = None
     max_fps: float | None = None
+    # What the served model predicted, for each row of the features.
+    classes: Integers | None = None
 
     def only(self, places: Sequence[int]) -> Self:
         return replace(self, frames=[self.frames[place] for place in places], rows=self.rows[list(places)])

@@ -6,6 +6,7 @@ import numpy as np
 
 from driftsight.detectors.arrays import Fitted, StoredFloats
 from driftsight.detectors.baseline import Baseline
+from driftsight.detectors.class_shares import NO_CLASS
 from driftsight.detectors.folds import BURST
 from driftsight.features.frames import Frame
 from driftsight.monitor.assessment import Assessment
@@ -24,6 +25,7 @@ MOST_BURSTS = 160
 class Burst(Fitted):
     features: list[StoredFloats] = []  # noqa: RUF012
     times: list[float | None] = []  # noqa: RUF012
+    classes: list[int] = []  # noqa: RUF012
 
 
 @dataclass
@@ -38,6 +40,8 @@ class Learning:
         if self.frames // BURST % self.stride == 0:
             self.open.features.append(assessment.features.astype(np.float32))
             self.open.times.append(assessment.frame.time)
+            prediction = assessment.prediction
+            self.open.classes.append(prediction.class_number if prediction else NO_CLASS)
         self.frames += 1
         # A clock that jumps must not cut the learning short.
         self.seconds += 1 if gap is None else min(gap, longest_gap)
@@ -62,6 +66,9 @@ class Learning:
         times = [time for burst in bursts for time in burst.times]
         frames = [Frame(index, b"", stream, time) for index, time in enumerate(times)]
         features = np.array([row for burst in bursts for row in burst.features])
-        collected = Healthy(frames, features, np.arange(len(frames)), contents.baseline.widths)
+        classes = np.array([number for burst in bursts for number in burst.classes])
+        collected = Healthy(
+            frames, features, np.arange(len(frames)), contents.baseline.widths, classes=classes
+        )
         healthy, suspects = without_faults(collected, contents.windowing.frames)
         return fit_baseline(healthy, suspects, contents.options, STREAM_RANK, self.stride)[0], healthy

@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -14,13 +15,14 @@ from driftsight.detectors.drift import Batch
 from driftsight.errors import BadFrameError, DriftsightError
 from driftsight.features.embeddings import read_embeddings
 from driftsight.features.encoder import Encoder
-from driftsight.features.frames import DEFAULT_STREAM, Content, Frame
+from driftsight.features.frames import DEFAULT_STREAM, Content, Frame, Output
 from driftsight.features.sources import Source, SourceLike, open_source
 from driftsight.features.times import to_seconds
 from driftsight.monitor.assessment import Assessment, assess
 from driftsight.monitor.extraction import Extractor, extract, usable_batches
 from driftsight.monitor.fleet import Fleet
 from driftsight.monitor.inspection import BaselineReport, inspect
+from driftsight.monitor.outputs import UnusableOutputs
 from driftsight.monitor.probes import check_probes
 from driftsight.monitor.reference import Reference
 from driftsight.monitor.results import FrameScore, Observation, Progress, Rejection, WindowResult, iso_time
@@ -51,10 +53,8 @@ class Monitor:
 
     def score(self, source: SourceLike, progress: Progress | None = None) -> Iterator[FrameScore]:
         """One OOD score per usable frame, in the source's order."""
-        listed = self._open(source).frames
-        for frames, rows in usable_batches(self.extractor, listed, progress or Progress()):
-            for assessed in self.assess_rows(frames, rows, {}):
-                yield FrameScore(assessed.frame.id, assessed.score, assessed.ood)
+        for assessed in self._assess_all(self._open(source).frames, {}, progress or Progress()):
+            yield FrameScore(assessed.frame.id, assessed.score, assessed.ood, assessed.prediction)
 
     def scan(
         self,
@@ -72,12 +72,11 @@ class Monitor:
             )
         streams: dict[str, StreamState] = {}
         fleet = Fleet(self.reference, self.options, streams)
-        for frames, rows in usable_batches(self.extractor, listed, progress, self._max_fps):
-            for assessed in self.assess_rows(frames, rows, streams):
-                if on_frame:
-                    on_frame(assessed)
-                if window := self._state(assessed.frame.stream, streams).add(assessed, fleet).window:
-                    yield window
+        for assessed in self._assess_all(listed, streams, progress, self._max_fps):
+            if on_frame:
+                on_frame(assessed)
+            if window := self._state(assessed.frame.stream, streams).add(assessed, fleet).window:
+                yield window
         for state in streams.values():
             if window := state.close(fleet):
                 yield window
@@ -90,18 +89,26 @@ class Monitor:
                 progress.silent(stream, None)
 
     def observe(
-        self, frame: Content | str | Frame, stream: str = DEFAULT_STREAM, time: datetime | None = None
+        self,
+        frame: Content | str | Frame,
+        stream: str = DEFAULT_STREAM,
+        time: datetime | None = None,
+        output: Output | None = None,
     ) -> Observation:
-        """Take one live frame, by default of now. Raises `BadFrameError` if it cannot be used."""
+        """Take one live frame, by default of now. Raises `BadFrameError` for a bad frame or output."""
         if not isinstance(frame, Frame):
             seconds = to_seconds(time or datetime.now(UTC))
             name, content = (str(frame), Path(frame)) if isinstance(frame, str | Path) else (None, frame)
             frame = Frame(name or iso_time(seconds), content, stream, seconds)
+        if output is not None:
+            frame = replace(frame, output=output)
         [assessed] = self.assess([frame], self._observed)
         if isinstance(assessed, Rejection):
             raise BadFrameError(assessed.reason, f"The frame cannot be used: {assessed.message}.")
         if assessed is None:
             return Observation.skipped(frame.stream)
+        if error := assessed.output_error:
+            raise BadFrameError(error.reason, f"The model's output cannot be used: {error}.")
         with self._observed_lock:
             return self._state(frame.stream, self._observed).add(assessed, self._observed_fleet)
 
@@ -147,6 +154,17 @@ class Monitor:
             for name, state in states.items()
         }
         return assess(frames, rows, [baselines[frame.stream] for frame in frames], reference)
+
+    def _assess_all(
+        self, listed: list[Frame], streams: Streams, progress: Progress, max_fps: float | None = None
+    ) -> Iterator[Assessment]:
+        unusable = UnusableOutputs()
+        for frames, rows in usable_batches(self.extractor, listed, progress, max_fps):
+            for assessed in self.assess_rows(frames, rows, streams):
+                if error := assessed.output_error:
+                    unusable.add(assessed.frame, error)
+                yield assessed
+        unusable.report(progress)
 
     def _state(self, name: str, streams: dict[str, StreamState]) -> StreamState:
         if name not in streams:

@@ -14,6 +14,7 @@ from driftsight.detectors.ood.flag import OodFlag
 from driftsight.errors import DriftsightError
 from driftsight.features.frames import DEFAULT_STREAM
 from driftsight.files import atomic_write
+from driftsight.monitor.outputs import Outputs
 from driftsight.monitor.windowing import Windowing
 from driftsight.settings import DetectorOptions
 
@@ -58,6 +59,8 @@ class Contents(Fitted):
     ood: OodFlag
     excerpt: Excerpt
     encoder: EncoderDetails | None
+    # None unless the healthy frames came with the served model's outputs.
+    outputs: Outputs | None = None
 
 
 @dataclass(frozen=True, eq=False)

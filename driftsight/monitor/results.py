@@ -15,11 +15,40 @@ Cause = Literal["drift", "camera fault", "slow change"]
 logger = logging.getLogger("driftsight")
 
 
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    """The served model's output for one frame, in short. A bare class number has no score."""
+
+    class_number: int
+    score: float | None
+    ood: bool
+
+
 @dataclass(slots=True)
 class FrameScore:
     id: str | int
     score: float
     ood: bool
+    prediction: Prediction | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class MovedClass:
+    class_number: int
+    usual: float
+    now: float
+
+
+@dataclass(frozen=True, slots=True)
+class WindowPredictions:
+    """Of a window's frames that had an output."""
+
+    count: int
+    ood_frames: int
+    hellinger: float
+    threshold: float
+    drift: bool | None
+    moved: list[MovedClass]
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +88,7 @@ class WindowResult:
     stale: bool
     slow_hellinger: float
     why: Why | None
+    predictions: WindowPredictions | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +99,7 @@ class Observation:
     score: float | None
     ood: bool
     window: WindowResult | None
+    prediction: Prediction | None = None
 
     @classmethod
     def skipped(cls, stream: str) -> Self:
@@ -97,6 +128,9 @@ class Progress:
 
     def skip(self, rejection: Rejection) -> None:
         logger.warning("Skipped %s (%s): %s", rejection.id, rejection.reason, rejection.message)
+
+    def note(self, message: str) -> None:
+        logger.warning("%s", message)
 
     def silent(self, stream: str, since: str | None) -> None:
         """`since` is None for a stream of the reference that has no frame at all."""

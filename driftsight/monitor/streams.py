@@ -8,8 +8,9 @@ from driftsight.detectors.baseline import Baseline
 from driftsight.monitor.assessment import Assessment, assess
 from driftsight.monitor.fleet import Fleet
 from driftsight.monitor.history import History
+from driftsight.monitor.outputs import judge_classes
 from driftsight.monitor.reference import Reference
-from driftsight.monitor.results import DECIMALS, Observation, WindowResult, iso_time
+from driftsight.monitor.results import DECIMALS, Observation, WindowPredictions, WindowResult, iso_time
 from driftsight.monitor.silence import Pauses
 from driftsight.monitor.watch import Watch
 from driftsight.monitor.windowing import slot_of
@@ -49,11 +50,12 @@ class StreamState:
 
         closed = self._make_room(frame.time, fleet)
         if assessment.baseline is not (baseline := self.baseline(reference)):
-            [assessment] = assess([frame], [assessment.features], [baseline], reference)
+            [again] = assess([frame], [assessment.features], [baseline], reference)
+            assessment = again._replace(prediction=assessment.prediction)
         self._take(assessment, baseline)
         if windowing.is_full(self.open.count, self.open.earliest == self.open.latest):
             closed = self.close(fleet)
-        return Observation(self.stream, assessment.score, assessment.ood, closed)
+        return Observation(self.stream, assessment.score, assessment.ood, closed, assessment.prediction)
 
     def close(self, fleet: Fleet) -> WindowResult | None:
         """Close the open window, full or not. One that is too short gets no verdict."""
@@ -96,6 +98,7 @@ class StreamState:
             stale=watch.alarm.stale,
             slow_hellinger=round(baseline.shift.distance_of(watch.alarm.level.mean), DECIMALS),
             why=watch.why if drift or watch.alarm.raised else None,
+            predictions=_predictions(window, baseline, reference, judged=drift is not None),
         )
         return self.last
 
@@ -150,6 +153,17 @@ class StreamState:
             self.pauses.add(gap)
         self.frames += 1
         self.previous_taps, self.previous_time = taps.copy(), time
+
+
+def _predictions(
+    window: OpenWindow, baseline: Baseline, reference: Reference, judged: bool
+) -> WindowPredictions | None:
+    usual = baseline.classes or reference.contents.baseline.classes
+    return (
+        judge_classes(usual, window.classes, window.doubted_frames, judged)
+        if usual and window.classes
+        else None
+    )
 
 
 def _seconds(window: OpenWindow, reference: Reference) -> float:

@@ -34,6 +34,7 @@ def summarise(reference: Reference) -> Iterator[Fact]:
     yield "Taps", ", ".join(f"{name} ({width})" for name, width in taps)
     yield "Drift", _drift(contents, own or [pooled])
     yield "OOD", _ood(reference, own or [pooled])
+    yield from _outputs(contents, own or [pooled])
     yield from _evidence(contents, own or [pooled])
     suspects = pooled.footage.suspects
     yield from (("Suspect", _suspect(suspect, contents)) for suspect in suspects[:MOST_LISTED])
@@ -87,6 +88,27 @@ def _ood(reference: Reference, baselines: list[Baseline]) -> str:
     beyond = f". The frames can vouch for {100 * shown:.2g}% only" * (rate < shown)
     return (
         f"{flag.scorer.kind} ({flag.reason}) above {threshold}, for {100 * rate:g}% of healthy frames{beyond}"
+    )
+
+
+def _outputs(contents: Contents, baselines: list[Baseline]) -> Iterator[Fact]:
+    outputs, pooled, options = contents.outputs, contents.baseline.classes, contents.options
+    if not outputs or not pooled:
+        return
+    found = f"{outputs.frames:,} frames have {outputs.reader.described}"
+    if outputs.threshold is not None:
+        found += (
+            f". {outputs.reader.score} above {outputs.threshold:.2f}, for {100 * options.ood_rate:g}% of them"
+        )
+    yield "Outputs", found
+    shares = [baseline.classes or pooled for baseline in baselines]
+    thresholds = [each.threshold_at(contents.windowing.frames) for each in shares]
+    runs = ", allowing for runs" * any(each.in_runs for each in shares)
+    blind = ". No window can pass 1: that takes more frames" * (max(thresholds) == 1)
+    yield (
+        "Classes",
+        f"{len(pooled.counts):,} predicted, threshold {_span(thresholds, '.4f')}{runs}, "
+        f"for {100 * options.false_alarm_rate:g}% false alarms{blind}",
     )
 
 

@@ -23,12 +23,18 @@ class OpenWindow:
     latest: float | None = None
     # The frames that show the change best, or else the most unusual, with the least telling last.
     telling: list[tuple[float, str | int]] = field(default_factory=list)
+    # Frames by the class that the served model predicted, and those that its score flagged.
+    classes: dict[int, int] = field(default_factory=dict)
+    doubted_frames: int = 0
 
     def add(self, assessment: Assessment, repeat: bool) -> None:
         self.count += 1
         self.ood_frames += assessment.ood
         self.repeats += repeat
         self.tally_sum = assessment.tally + (0 if self.tally_sum is None else self.tally_sum)
+        if prediction := assessment.prediction:
+            self.classes[prediction.class_number] = self.classes.get(prediction.class_number, 0) + 1
+            self.doubted_frames += prediction.ood
         if (time := assessment.frame.time) is not None:
             self.earliest = time if self.earliest is None else min(self.earliest, time)
             self.latest = time if self.latest is None else max(self.latest, time)

@@ -88,6 +88,9 @@ class DetectorOptions(Options):
         "energy",
         "scale",
     ] = Field("auto", description="How single frames are scored.")
+    output_score: Literal["auto", "msp", "temperature", "max-logit", "energy"] = Field(
+        "auto", description="How the served model's own outputs are scored, where frames have them."
+    )
     order: Literal["auto", "independent", "consecutive"] = Field(
         "auto", description="Whether frames are unrelated pictures or follow each other, as in video."
     )

@@ -26,6 +26,10 @@ def logit_doubt(logits: Floats) -> Floats:
     return np.asarray(-logits.max(axis=1))
 
 
+def energy(logits: Floats) -> Floats:
+    return -log_sum_exp(logits)
+
+
 class LogitScorer(Scorer):
     head: LinearHead
 
@@ -71,4 +75,4 @@ class Energy(LogitScorer):
     kind: Literal["energy"] = "energy"
 
     def scores(self, batch: Scorable) -> Floats:
-        return -log_sum_exp(self.logits(batch))
+        return energy(self.logits(batch))
