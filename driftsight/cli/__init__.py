@@ -8,9 +8,11 @@ from typing import Annotated
 import typer
 
 from driftsight.cli.baseline import baseline
+from driftsight.cli.check import check
 from driftsight.cli.demo import demo
 from driftsight.cli.evaluate import evaluate
 from driftsight.cli.fit import fit
+from driftsight.cli.record import record
 from driftsight.cli.scan import scan
 from driftsight.cli.score import score
 from driftsight.cli.serve import serve
@@ -18,7 +20,7 @@ from driftsight.cli.terminal import fail
 from driftsight.errors import DriftsightError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (demo, fit, score, scan, evaluate, serve):
+for command in (demo, fit, score, scan, evaluate, serve, check, record):
     app.command()(command)
 app.add_typer(baseline, name="baseline")
 

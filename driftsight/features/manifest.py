@@ -2,6 +2,9 @@
 
 import csv
 import io
+import json
+import re
+from contextlib import suppress
 from pathlib import Path
 
 from driftsight.errors import DriftsightError
@@ -14,6 +17,8 @@ COLUMNS = ("path", "stream", "time", "label")
 SEPARATORS = ",;\t|"
 # Titles and notes may stand above the header.
 LAST_HEADER_LINE = 50
+# `record` writes it, and it stands for its folder.
+RECORDED_MANIFEST = "driftsight.csv"
 
 
 def read_manifest(path: Path) -> list[Frame]:
@@ -28,13 +33,32 @@ def read_manifest(path: Path) -> list[Frame]:
         Frame(
             id=row["path"] or f"line {line}",
             content=path.parent / row["path"].replace("\\", "/") if row["path"] else b"",
-            stream=row.get("stream") or DEFAULT_STREAM,
+            stream=_stream_in(row.get("stream", "")) or DEFAULT_STREAM,
             time=times.get(line),
             label=row.get("label", ""),
             output=output,
         )
         for (line, row), output in zip(rows.items(), outputs, strict=True)
     ]
+
+
+def stream_cell(name: str) -> str:
+    r"""A name that a spreadsheet could run or alter, or that we would trim, is spelt as a JSON string.
+
+    >>> print(*map(stream_cell, ["Tor Süd", "12", "007", "=1+1", "a;b\n"]))
+    Tor Süd 12 "007" "=1+1" "a\u003bb\n"
+    """
+    if name.isprintable() and re.fullmatch(r"(?!0\d+$)\w[^;]*(?<! )", name):
+        return name
+    # Where semicolons separate cells, a formula could start after one.
+    return json.dumps(name, ensure_ascii=not name.isprintable()).replace(";", r"\u003b")
+
+
+def _stream_in(cell: str) -> str:
+    if cell.startswith('"'):
+        with suppress(ValueError):
+            return str(json.loads(cell))
+    return cell
 
 
 def _read_rows(text: str) -> dict[int, dict[str, str]]:

@@ -12,7 +12,7 @@ from driftsight.errors import DriftsightError
 from driftsight.features.decoding import SUFFIXES
 from driftsight.features.embeddings import check_embeddings, embedding_width, open_embeddings
 from driftsight.features.frames import Content, Frame
-from driftsight.features.manifest import read_manifest
+from driftsight.features.manifest import RECORDED_MANIFEST, read_manifest
 from driftsight.features.times import LAST_SECOND
 
 SourceLike = str | os.PathLike[str] | np.ndarray | Iterable[Content | str | Frame]
@@ -61,6 +61,8 @@ def open_source(source: SourceLike) -> Source:
 
 def _open_path(path: Path) -> Source:
     suffix = path.suffix.lower()
+    if (path / RECORDED_MANIFEST).is_file():
+        return Source(str(path), read_manifest(path / RECORDED_MANIFEST))
     if path.is_dir():
         files = _image_files(path, {path.resolve()})
         return Source(str(path), [Frame(str(file), file, folder=file.parent) for file in files])

@@ -1,0 +1,1 @@
+"""Looks at live traffic without judging it: the work of `check` and `record`."""
