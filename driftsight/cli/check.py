@@ -7,7 +7,7 @@ import typer
 
 from driftsight.cli.options import JsonFlag, with_settings
 from driftsight.cli.terminal import messages, plain, results
-from driftsight.cli.traffic import TRAFFIC_PANELS, LiveFlag, counted
+from driftsight.cli.traffic import TRAFFIC_PANELS, LiveFlag, counted, show_logs
 from driftsight.errors import DriftsightError
 from driftsight.files import check_writable
 from driftsight.settings import RuntimeOptions, Settings
@@ -56,11 +56,12 @@ def check(
         check_writable(report, inputs=[*(files or []), *filter(None, [settings.reference])])
     monitor = Monitor(settings.reference, **settings.subset(RuntimeOptions)) if settings.reference else None
     inspector, shown = Inspector(settings, monitor), []
-    newest = 0 if live else count * RECORDS_PER_SAMPLE
+    newest = count * RECORDS_PER_SAMPLE
+    show_logs()
     with (
         nullcontext(saved_traffic(files, header or []))
         if files
-        else open_traffic(settings, newest) as traffic
+        else open_traffic(settings, live, newest) as traffic
     ):
         messages.print(plain(traffic.description))
         is_response, waiting = inspector.decoder.is_response, inspector.pairing.waiting

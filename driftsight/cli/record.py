@@ -9,7 +9,7 @@ from rich.filesize import decimal
 
 from driftsight.cli.options import with_settings
 from driftsight.cli.terminal import messages, plain, results, table, terminal_progress
-from driftsight.cli.traffic import TRAFFIC_PANELS, LiveFlag, counted, one_line
+from driftsight.cli.traffic import TRAFFIC_PANELS, LiveFlag, counted, one_line, show_logs
 from driftsight.errors import DriftsightError
 from driftsight.monitor.results import iso_time
 from driftsight.settings import Settings
@@ -44,10 +44,11 @@ def record(
 
     seconds = _seconds(duration) if duration is not None else None
     limit = count or (None if seconds else DEFAULT_COUNT)
+    show_logs()
     with terminal_progress() as progress:
         recorder = Recorder(Recording(out), settings, progress)
         try:
-            with open_traffic(settings, newest=0 if live else None) as traffic:
+            with open_traffic(settings, live) as traffic:
                 messages.print(plain(traffic.description))
                 recorder.record(traffic, limit, seconds)
         finally:  # What was saved before an error is sound.

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from driftsight.service.capture.arrivals import LINGER_SECONDS, Arrival, Traffic
 from driftsight.service.wire.messages import Message
 
-# A partition may hold a request and a response of both a transformer and a predictor for each frame.
+# A topic may hold a request and a response of both a transformer and a predictor for each frame.
 RECORDS_PER_SAMPLE = 4
 
 

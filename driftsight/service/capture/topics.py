@@ -20,23 +20,23 @@ _ONLOOKER: dict[str, str | bool] = {
     "enable.partition.eof": True,
     "auto.offset.reset": "error",
 }
-_DEFAULTS = {
-    "queued.max.messages.kbytes": 16 * 1024,
-    "fetch.queue.backoff.ms": 20,
-    "fetch.wait.max.ms": 100,
-}
+_DEFAULTS = {"queued.max.messages.kbytes": 16 * 1024, "fetch.queue.backoff.ms": 20}
+# A partition that is resumed must first wait out the fetch of those that have nothing more.
+_PAST_WAIT_MS, _LIVE_WAIT_MS = 2, 50
+FEWEST_NEWEST = 2
 
 
 @contextmanager
-def open_topics(options: TopicOptions, newest: int | None) -> Iterator[Traffic]:
-    """All that the topics hold, or the `newest` records of each partition. With 0, all that is to come."""
+def open_topics(options: TopicOptions, live: bool, newest: int | None) -> Iterator[Traffic]:
+    """All that is to come, or all that the topics hold, or about `newest` from their partitions' ends."""
     harmless = options.model_copy(update={"kafka": options.kafka | _ONLOOKER})
-    with closing(open_client(Consumer, harmless, _DEFAULTS)) as consumer:
-        topics, live = _list_topics(consumer, options), newest == 0
+    defaults = _DEFAULTS | {"fetch.wait.max.ms": _LIVE_WAIT_MS if live else _PAST_WAIT_MS}
+    with closing(open_client(Consumer, harmless, defaults)) as consumer:
+        topics = _list_topics(consumer, options)
         partitions = [
-            _measure(consumer, topic, number, newest)
+            partition
             for topic in dict.fromkeys(filter(None, (options.topic, options.responses_topic)))
-            for number in _partition_numbers(topics, topic)
+            for partition in _measure(consumer, topics, topic, 0 if live else newest)
         ]
         if not live and all(each.start == each.end for each in partitions if each.topic == options.topic):
             raise DriftsightError(
@@ -65,19 +65,31 @@ def _list_topics(consumer: Consumer, options: TopicOptions) -> dict[str, list[in
     return {name: sorted(topic.partitions) for name, topic in topics.items()}
 
 
-def _partition_numbers(topics: dict[str, list[int]], topic: str) -> list[int]:
+def _measure(
+    consumer: Consumer, topics: dict[str, list[int]], topic: str, newest: int | None
+) -> list[Partition]:
     if topic not in topics:
         similar = difflib.get_close_matches(topic, topics, n=1)
         raise DriftsightError(
             f"The topic {topic} does not exist, or this login may not see it."
             + (f" Did you mean {similar[0]}?" if similar else "")
         )
-    return topics[topic]
+    spans = {number: _span(consumer, topic, number) for number in topics[topic]}
+    each = _share([end - first for first, end in spans.values()], newest) if newest else newest
+    return [
+        Partition(topic, number, first, first if each is None else max(first, end - each), end)
+        for number, (first, end) in spans.items()
+    ]
 
 
-def _measure(consumer: Consumer, topic: str, number: int, newest: int | None) -> Partition:
+def _share(lengths: list[int], total: int) -> int:
+    """How many to take from each partition to have `total`, where some hold fewer."""
+    enough = (each for each in range(FEWEST_NEWEST, total) if sum(min(each, n) for n in lengths) >= total)
+    return next(enough, total)
+
+
+def _span(consumer: Consumer, topic: str, number: int) -> tuple[int, int]:
     try:
-        first, end = consumer.get_watermark_offsets(TopicPartition(topic, number), ANSWER_SECONDS)
+        return consumer.get_watermark_offsets(TopicPartition(topic, number), ANSWER_SECONDS)
     except KafkaException as error:
         raise DriftsightError(f"Cannot read partition {number} of {topic}: {error.args[0].str()}.") from None
-    return Partition(topic, number, first, first if newest is None else max(first, end - newest), end)

@@ -13,20 +13,18 @@ from driftsight.features.frames import read_bytes
 from driftsight.service.capture.arrivals import Arrival, Traffic
 from driftsight.service.capture.port import open_port
 from driftsight.service.capture.topics import open_topics
-from driftsight.service.logs import configure_logs
 from driftsight.service.wire.messages import Message
 from driftsight.settings import ServeOptions
 
 
 @contextmanager
-def open_traffic(options: ServeOptions, newest: int | None = None) -> Iterator[Traffic]:
-    """From Kafka if there are brokers, and else over HTTP. `newest` is as for `open_topics`."""
+def open_traffic(options: ServeOptions, live: bool, newest: int | None = None) -> Iterator[Traffic]:
+    """From Kafka if there are brokers, and else over HTTP. The rest is as for `open_topics`."""
     if options.brokers and not options.topic:
         raise DriftsightError("--brokers needs --topic, the topic of frames.")
     if (options.topic or options.responses_topic) and not options.brokers:
         raise DriftsightError("--topic and --responses-topic need --brokers.")
-    configure_logs()
-    source = open_topics(options, newest) if options.brokers else open_port(options)
+    source = open_topics(options, live, newest) if options.brokers else open_port(options)
     with source as traffic, _interruption() as interrupted:
         yield replace(traffic, arrivals=takewhile(lambda _: not interrupted.is_set(), traffic.arrivals))
 
