@@ -172,9 +172,8 @@ class Monitor:
         return streams[name]
 
     def _open(self, source: SourceLike) -> Source:
-        opened, contents = open_source(source), self.reference.contents
+        opened, fitted = open_source(source), self.reference.takes
         given = f"embeddings of {opened.width} numbers" if opened.width else "images"
-        fitted = "images" if contents.encoder else f"embeddings of {contents.baseline.width} numbers"
         if given != fitted:
             raise DriftsightError(f"The reference was fitted on {fitted}, but {opened.name} holds {given}.")
         return opened

@@ -118,6 +118,10 @@ class Reference:
         return self.ood_flag(baseline).threshold_with(baseline)
 
     @property
+    def takes(self) -> str:
+        return "images" if self.contents.encoder else f"embeddings of {self.contents.baseline.width} numbers"
+
+    @property
     def named_streams(self) -> list[str]:
         return [stream for stream in self.contents.streams if stream != DEFAULT_STREAM]
 

@@ -2,12 +2,18 @@
 
 from typing import Literal
 
+import structlog
 from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel
 
 from driftsight.errors import DriftsightError
-from driftsight.monitor.inspection import BaselineReport
+from driftsight.monitor.inspection import BaselineReport, inspect
+from driftsight.monitor.streams import StreamState
 from driftsight.service.ledger import Ledger
+from driftsight.service.replica import Replica
+from driftsight.service.roster import Owned
+
+log = structlog.get_logger()
 
 
 class BaselineChange(BaseModel):
@@ -15,17 +21,17 @@ class BaselineChange(BaseModel):
     action: Literal["relearn", "rollback"]
 
 
-def baseline_routes(ledger: Ledger, checkpoint_seconds: float) -> APIRouter:
+def baseline_routes(replica: Replica) -> APIRouter:
     routes = APIRouter()
     unknown = {"description": "This replica does not have the stream."}
 
     @routes.get("/v1/baselines", responses={404: unknown})
     def get_baselines(stream: str | None = None) -> list[BaselineReport]:
         """The baselines of this replica's streams, or of one of them."""
-        reports = ledger.baselines(stream)
-        if stream is not None and not reports:
-            raise HTTPException(404, f"This replica does not have the stream {stream!r}.")
-        return reports
+        ledger = replica.ledger
+        with ledger.roster.lock:
+            names = sorted(ledger.roster.streams) if stream is None else [stream]
+            return [inspect(_find(ledger, name).saved.state, ledger.fleet) for name in names]
 
     @routes.post(
         "/v1/baselines",
@@ -37,15 +43,30 @@ def baseline_routes(ledger: Ledger, checkpoint_seconds: float) -> APIRouter:
     )
     def change_baseline(change: BaselineChange) -> BaselineReport:
         """Learn a new baseline from the stream's next frames, or undo that. Answers once it is saved."""
-        get_baselines(change.stream)
         try:
-            report, saved = ledger.change_baseline(change.stream, change.action)
+            with replica.steady():
+                return _change(replica.ledger, change)
         except DriftsightError as error:
             raise HTTPException(409, str(error)) from None
         except OSError:
-            raise HTTPException(503, "The earlier baseline cannot be read just now.") from None
-        if not saved.wait(checkpoint_seconds + 10):
-            raise HTTPException(503, "The change is made but not saved yet. Look before you repeat it.")
-        return report
+            raise HTTPException(503, "State cannot be read or saved. Look before you repeat this.") from None
 
     return routes
+
+
+def _change(ledger: Ledger, change: BaselineChange) -> BaselineReport:
+    with ledger.roster.lock:
+        owned = _find(ledger, change.stream)
+        act = StreamState.relearn if change.action == "relearn" else StreamState.roll_back
+        act(owned.saved.state, ledger.fleet.reference)
+        owned.changes += 1
+        report = inspect(owned.saved.state, ledger.fleet)
+    log.warning("baseline changed by request", **change.model_dump(), baseline=report.baseline)
+    ledger.roster.save_now([owned])
+    return report
+
+
+def _find(ledger: Ledger, stream: str) -> Owned:
+    if owned := ledger.roster.streams.get(stream):
+        return owned
+    raise HTTPException(404, f"This replica does not have the stream {stream!r}.")

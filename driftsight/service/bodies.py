@@ -22,7 +22,7 @@ class BusyError(HTTPException):
 
 @dataclass
 class BodyBudget:
-    """The bytes that further bodies may take up. Only what has arrived counts, so slow senders block nobody."""
+    """The bytes that further bodies may take up. Only what has come counts, so slow senders block nobody."""
 
     free: int = LARGEST_FRAME_BYTES * 3 // 2
 

@@ -1,14 +1,16 @@
-"""Each stream's gauges. They are read from its state at each scrape, so they can never lag behind it."""
+"""The gauges of streams and partitions. They are read at each scrape, so they are never out of date."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime, timedelta
+from functools import partial
 
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from driftsight.monitor.reference import Reference
-from driftsight.monitor.results import Why, WindowResult
+from driftsight.monitor.results import Why, WindowPredictions, WindowResult
+from driftsight.service.cursors import Cursor
 from driftsight.service.state import SavedStream
 
 # None leaves the sample out, since 0 would read as healthy.
@@ -16,7 +18,9 @@ Reading = Callable[[SavedStream], float | None]
 
 
 class StreamGauges(Collector):
-    def __init__(self, model: str, reference: Reference, silent_after: timedelta | None) -> None:
+    reference: Reference
+
+    def __init__(self, model: str, silent_after: timedelta | None) -> None:
         self.streams: dict[str, SavedStream] = {}
         self._model = model
 
@@ -57,7 +61,20 @@ class StreamGauges(Collector):
             ),
             "ood_threshold": (
                 "The score above which a frame is flagged.",
-                lambda saved: reference.ood_threshold(saved.state.baseline(reference)),
+                lambda saved: self.reference.ood_threshold(saved.state.baseline(self.reference)),
+            ),
+            "prediction_distance": (
+                "How far the last window's predicted classes are from the usual ones.",
+                _of_predictions(lambda last: last.hellinger),
+            ),
+            "prediction_threshold": (
+                "The distance that shows drift in the predicted classes.",
+                _of_predictions(lambda last: last.threshold),
+            ),
+            "prediction_drift": ("1 if they showed drift.", _of_predictions(lambda last: last.drift)),
+            "waiting_frames": (
+                "Frames that wait for earlier ones, or for their responses.",
+                lambda saved: len(saved.waiting.frames),
             ),
             "last_frame_timestamp_seconds": ("When a frame was last scored.", lambda saved: saved.last_seen),
             "stream_silent": ("1 if it has paused for longer than it usually does.", silent),
@@ -73,7 +90,25 @@ class StreamGauges(Collector):
             yield family
 
 
-def _of_window(read: Callable[[WindowResult], float]) -> Reading:
+class LagGauges(Collector):
+    def __init__(self, model: str, cursors: Mapping[str, Cursor]) -> None:
+        self._model, self._cursors = model, cursors
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        family = partial(GaugeMetricFamily, labels=["model", "topic", "partition"])
+        records = family("driftsight_kafka_lag_records", "Records that have not been read yet.")
+        seconds = family("driftsight_kafka_lag_seconds", "How long the oldest of them has been there.")
+        for cursor in list(self._cursors.values()):
+            for gauge, value in zip((records, seconds), cursor.lag() or (), strict=False):
+                gauge.add_metric([self._model, cursor.topic, str(cursor.number)], value)
+        yield from (records, seconds)
+
+
+def _of_predictions(read: Callable[[WindowPredictions], float | None]) -> Reading:
+    return _of_window(lambda last: read(last.predictions) if last.predictions else None)
+
+
+def _of_window(read: Callable[[WindowResult], float | None]) -> Reading:
     return lambda saved: read(saved.state.last) if saved.state.last else None
 
 

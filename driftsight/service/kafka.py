@@ -1,147 +1,208 @@
-"""The consumer group member: reads frames into the ledger, and commits only what the ledger has saved."""
+"""The consumer group member: reads records into the replica, and commits only what is safe."""
 
-import json
 import time
+from contextlib import suppress
+from functools import partial
 
 import structlog
-from confluent_kafka import Consumer, KafkaException, TopicPartition
+from confluent_kafka import Consumer, KafkaError, KafkaException, TopicPartition
+from confluent_kafka import Message as Record
 
 from driftsight.errors import DriftsightError
-from driftsight.features.frames import Frame
+from driftsight.service.assignment import Assignment
+from driftsight.service.batch import Batch
+from driftsight.service.cursors import Cursor
+from driftsight.service.items import Offsets, Position
 from driftsight.service.kafka_clients import open_client
-from driftsight.service.ledger import Ledger
-from driftsight.service.records import partition_name, read_record
-from driftsight.service.state import Position
-from driftsight.settings import ServeOptions
+from driftsight.service.replica import Replica
+from driftsight.service.sampling import FairSampler
+from driftsight.service.transports import from_record
 
-BATCH_RECORDS = 64
-BATCH_BYTES = 16 * 2**20
 WAIT_SECONDS = 0.1
+LOOKUP_SECONDS = 3
 
 log = structlog.get_logger()
 
 
-class KafkaIntake:
+class KafkaReader:
     """For one thread. Rebalance callbacks run on it too, inside `poll`."""
 
-    def __init__(self, topic: str, options: ServeOptions, ledger: Ledger) -> None:
-        self._topic, self._ledger = topic, ledger
-        self.connected = False
-        self._batch: list[tuple[Frame, Position]] = []
-        self._owned: set[int] = set()
-        self._must_restore = False
-        self._contested = False
-        # Per partition: the first offset read since the last save, and the one after the last applied.
-        self._unsaved_from: dict[int, int] = {}
-        self._next: dict[int, int] = {}
+    def __init__(self, replica: Replica) -> None:
+        self._replica, options = replica, replica.options
+        self._assignment = Assignment(replica)
+        self._cursors = self._assignment.cursors
+        sampler = options.max_lag and FairSampler(options.max_lag.total_seconds(), options.max_streams)
+        self._sampler = sampler or None
+        self._new_batch = partial(Batch, replica, Offsets(), self._sampler)
+        self._batch = self._new_batch()
+        self._must_restore = self._contested = False
         defaults = {
             "group.id": options.group,
             "enable.auto.commit": False,
             "auto.offset.reset": "earliest",
+            "enable.partition.eof": True,
             # The defaults hold 64 MB ahead, and then rest for a second when that is used up.
             "queued.max.messages.kbytes": 16 * 1024,
             "fetch.queue.backoff.ms": 20,
+            # A partition that is resumed waits for the fetch under way.
+            "fetch.wait.max.ms": 200,
             # A topic that is made after the start would otherwise go unseen for five minutes.
             "topic.metadata.refresh.interval.ms": 5000,
-            "statistics.interval.ms": 500,
-            "stats_cb": self._on_statistics,
+            "on_commit": self._on_commit,
         }
         if options.kafka.get("group.protocol") != "consumer":  # There, the broker sets it.
             defaults["session.timeout.ms"] = 10_000
         self._consumer = open_client(Consumer, options, defaults)
-        self._consumer.subscribe(
-            [topic], on_assign=self._on_assign, on_revoke=self._on_revoke, on_lost=self._on_lost
-        )
+        self._subscribed = False
+
+    @property
+    def connected(self) -> bool:
+        return self._assignment.lookout.connected
 
     def read(self) -> None:
-        """Read and apply one batch."""
-        self._fill_batch()
-        try:
-            if self._must_restore:
-                self._ledger.restore(lambda saved: not self._names(self._owned).isdisjoint(saved.offsets))
-                self._must_restore = False
-            self._ledger.ingest_records(self._batch)
-        except OSError:
-            self._rewind()
-            raise
-        for _, position in self._batch:
-            self._next[_number(position)] = position.offset + 1
-        contested, self._batch = self._contested and self._batch, []
-        if contested:  # Save before the other replica takes the stream back, so that both get on.
+        """Read and deal with one batch."""
+        self._subscribe()
+        deadline = time.monotonic() + WAIT_SECONDS
+        # One record at a time: `consume` could hand us records of a partition that it has just revoked.
+        while not self._batch.full:
+            if (record := self._consumer.poll(max(0, deadline - time.monotonic()))) is None:
+                break
+            self._add(record)
+        self._finish_batch()
+        if self._contested:  # Save before the other replica takes the stream back, so that both get on.
             self.checkpoint()
 
+    def tick(self, seconds_passed: float) -> None:
+        self._replica.ledger.census.share = self._assignment.share()
+        mark = self._assignment.mark()
+        self._replica.forward([mark])
+        for cursor, ahead in self._assignment.ahead(mark):
+            self._pause(cursor, ahead)
+        if self._sampler:
+            self._sampler.adjust(self._assignment.lag_seconds(), seconds_passed)
+
     def checkpoint(self) -> None:
-        self._contested = not self._ledger.checkpoint()
+        safe = self._assignment.safe_once_saved()
+        self._contested = not self._replica.ledger.roster.checkpoint()
         if self._contested:
+            if not self._replica.relay and self._assignment.share() < 1:
+                log.error("a stream seems to reach several replicas; if it does, they need --features-topic")
             self._rewind()
             return
-        self._unsaved_from = {_number(position): position.offset for _, position in reversed(self._batch)}
-        if self._next and self.connected:  # With no broker, a commit would block for a whole session.
-            offsets = [TopicPartition(self._topic, *entry) for entry in self._next.items()]
-            try:
-                self._consumer.commit(offsets=offsets, asynchronous=False)
-                self._next.clear()
-            except KafkaException as error:  # The state is safe, so a replay would be passed over.
-                log.warning("commit failed", error=error.args[0].str())
+        for cursor, offset in safe.items():
+            cursor.safe = offset
+        due = [cursor.at(offset) for cursor, offset in safe.items() if offset != cursor.committed]
+        if due and self.connected:
+            self._consumer.commit(offsets=due, asynchronous=True)
+
+    def start_anew(self) -> None:
+        """For a new reference's ledger."""
+        self._must_restore = True
 
     def close(self) -> None:
         self._consumer.close()
+        self._assignment.lookout.stop()
 
-    def _fill_batch(self) -> None:
-        # One record at a time: `consume` could hand us records of a partition that it has just revoked.
-        size, deadline = 0, time.monotonic() + WAIT_SECONDS
-        while len(self._batch) < BATCH_RECORDS and size < BATCH_BYTES:
-            record = self._consumer.poll(max(0, deadline - time.monotonic()))
-            if record is None:
-                return
-            if error := record.error():
-                if error.fatal():
-                    raise DriftsightError(f"Kafka: {error.str()}")
-                log.warning("kafka error", error=error.str())
-                return
-            frame, position = read_record(record)
-            self.connected = True
-            self._batch.append((frame, position))
-            self._unsaved_from.setdefault(_number(position), position.offset)
-            size += len(record)
+    def _subscribe(self) -> None:
+        if self._subscribed:
+            return
+        if self._replica.relay:
+            self._replica.relay.connect()
+        self._consumer.subscribe(
+            self._replica.options.read_topics,
+            on_assign=self._on_assign,
+            on_revoke=self._on_revoke,
+            on_lost=self._on_lost,
+        )
+        self._subscribed = True
+
+    def _add(self, record: Record) -> None:
+        error, options = record.error(), self._replica.options
+        if error and error.code() != KafkaError._PARTITION_EOF:
+            if error.fatal():
+                raise DriftsightError(f"Kafka: {error.str()}")
+            log.warning("kafka error", error=error.str())
+            return
+        if not (cursor := self._cursors.get(f"{record.topic()}/{record.partition()}")):
+            return
+        offset = record.offset() or 0
+        self._count_gap(cursor, offset)
+        cursor.arrive_at(offset)
+        if error:
+            return
+        message = from_record(record, options.responses_topic)
+        position, waiting = Position(cursor.name, offset, record.timestamp()[1]), 0
+        if cursor.topic == options.features_topic:
+            self._batch.add_relayed(message, position, cursor.number)
+        else:
+            waiting = self._batch.add_traffic(message, position, self._assignment.is_sole(cursor))
+        cursor.read(offset, message.time, waiting)
+
+    def _count_gap(self, cursor: Cursor, offset: int) -> None:
+        # Compaction and transactions leave gaps too, but not below the partition's start.
+        if cursor.furthest is not None and offset > cursor.furthest:
+            start, _ = self._consumer.get_watermark_offsets(cursor.at(), cached=True)
+            if (lost := min(offset, start) - cursor.furthest) > 0:
+                self._replica.reporter.metrics.count_expired(cursor.topic, lost)
+                log.error("records expired before they were read", partition=cursor.name, records=lost)
+
+    def _finish_batch(self) -> None:
+        batch, self._batch = self._batch, self._new_batch()
+        try:
+            if self._must_restore:
+                self._replica.ledger.restore(self._assignment.owns)
+                self._must_restore = False
+            batch.finish()
+        except OSError:
+            self._rewind()
+            raise
+        for cursor in self._cursors.values():
+            cursor.next = cursor.polled
+
+    def _pause(self, cursor: Cursor, paused: bool) -> None:
+        if paused != cursor.paused:
+            cursor.paused = paused
+            (self._consumer.pause if paused else self._consumer.resume)([cursor.at()])
+            if not paused:  # Left to itself, it would go on from before a rewind.
+                self._consumer.seek(cursor.at(cursor.polled))
 
     def _rewind(self) -> None:
         """Read again all since the last save. Streams pass over what they already hold."""
-        self._batch = []
-        for partition, offset in self._unsaved_from.items():
-            self._next.pop(partition, None)
-            self._consumer.seek(TopicPartition(self._topic, partition, offset))
+        self._batch = self._new_batch()
+        self._replica.intake.rewind()
+        self._assignment.forget_progress()
+        for cursor in self._cursors.values():
+            if cursor.polled != cursor.safe:
+                cursor.rewind()
+                self._consumer.seek(cursor.at(cursor.safe))
 
     def _on_assign(self, _: Consumer, partitions: list[TopicPartition]) -> None:
-        self._owned |= {entry.partition for entry in partitions}
+        with suppress(KafkaException):  # Without them, only records that expired meanwhile go uncounted.
+            partitions = self._consumer.committed(partitions, LOOKUP_SECONDS) if partitions else []
+        self._assignment.add(partitions)
         self._must_restore = True
-        log.info("partitions assigned", partitions=sorted(self._owned))
+        log.info("partitions assigned", partitions=sorted(self._cursors))
 
     def _on_revoke(self, consumer: Consumer, partitions: list[TopicPartition]) -> None:
         try:
+            self._finish_batch()
             self.checkpoint()
         except OSError as error:
             log.error("checkpoint failed; the next owner reads these records again", error=str(error))
         self._on_lost(consumer, partitions)
 
     def _on_lost(self, _: Consumer, partitions: list[TopicPartition]) -> None:
-        gone = {entry.partition for entry in partitions}
-        self._owned -= gone
-        self._ledger.release(lambda saved: not self._names(gone).isdisjoint(saved.offsets))
-        for partition in gone:
-            self._unsaved_from.pop(partition, None)
-            self._next.pop(partition, None)
+        gone = self._assignment.remove(partitions)
+        self._consumer.resume([cursor.at() for cursor in gone if cursor.paused])  # A pause outlasts this.
         # A released stream may also have had unsaved frames from a partition that stays.
         self._rewind()
-        self._must_restore = bool(self._owned)
-        log.info("partitions given up", partitions=sorted(gone))
+        self._must_restore = bool(self._cursors)
+        log.info("partitions given up", partitions=sorted(cursor.name for cursor in gone))
 
-    def _on_statistics(self, statistics: str) -> None:
-        self.connected = any(broker["state"] == "UP" for broker in json.loads(statistics)["brokers"].values())
-
-    def _names(self, partitions: set[int]) -> set[str]:
-        return {partition_name(self._topic, partition) for partition in partitions}
-
-
-def _number(position: Position) -> int:
-    return int(position.partition.rpartition("/")[2])
+    def _on_commit(self, error: KafkaError | None, partitions: list[TopicPartition]) -> None:
+        if error:  # The state is safe, so a replay would be passed over.
+            log.warning("commit failed", error=error.str())
+            return
+        for entry in partitions:
+            if not entry.error and (cursor := self._cursors.get(f"{entry.topic}/{entry.partition}")):
+                cursor.committed = entry.offset

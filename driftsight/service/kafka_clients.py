@@ -1,18 +1,15 @@
-"""Kafka clients with our defaults, and the results topic's writer."""
+"""Kafka clients with our defaults."""
 
 import logging
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from confluent_kafka import KafkaError, KafkaException, Message, Producer
+from confluent_kafka import KafkaError, KafkaException
 
 from driftsight.errors import DriftsightError
-from driftsight.monitor.results import WindowResult, to_json
 from driftsight.service.kafka_security import security_properties
-from driftsight.settings import BrokerOptions, ServeOptions
+from driftsight.settings import BrokerOptions
 from driftsight.settings.secrets import SECRET_PROPERTY
-
-DELIVERY_SECONDS = 10
 
 ClientT = TypeVar("ClientT")
 
@@ -58,30 +55,3 @@ class _ClientLog:
         for secret in self._secrets:
             text = text.replace(secret, "[secret]")
         return text
-
-
-class ResultsTopic:
-    def __init__(self, topic: str, options: ServeOptions) -> None:
-        self._topic = topic
-        defaults = {
-            "enable.idempotence": True,
-            "message.timeout.ms": DELIVERY_SECONDS * 1000,
-            "partitioner": "murmur2_random",
-        }
-        self._producer = open_client(Producer, options, defaults)
-
-    def publish(self, results: list[WindowResult]) -> None:
-        """Returns once the broker has them all, and raises `OSError` otherwise."""
-        errors: list[object] = []
-
-        def delivered(error: KafkaError | None, _: Message) -> None:
-            if error:
-                errors.append(error.str())
-
-        try:
-            for result in results:
-                self._producer.produce(self._topic, to_json(result), result.stream, on_delivery=delivered)
-        except (KafkaException, BufferError) as error:
-            errors.append(error)
-        if self._producer.flush(DELIVERY_SECONDS + 2) or errors:
-            raise OSError(f"cannot publish to {self._topic}: {errors[0] if errors else 'timed out'}")

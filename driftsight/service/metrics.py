@@ -1,5 +1,6 @@
 """The Prometheus metrics. Their names and labels are an interface; docs/service.md lists them."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import timedelta
 from typing import get_args
@@ -18,14 +19,35 @@ from prometheus_client import (
 from driftsight.errors import RejectionReason
 from driftsight.monitor.reference import Reference
 from driftsight.monitor.results import Observation
-from driftsight.service.gauges import StreamGauges
+from driftsight.service.cursors import Cursor
+from driftsight.service.gauges import LagGauges, StreamGauges
+from driftsight.service.items import Skip
 from driftsight.service.state import SavedStream
 
 SCORE_BUCKETS = (0, 1, 2, 3, 4, 6, 10, 20)
 
+STREAM_COUNTERS = {
+    "frames": "Frames scored.",
+    "ood_frames": "Frames flagged as out of distribution.",
+    "windows": "Windows judged.",
+    "drift_windows": "Windows that showed drift.",
+    "skipped_frames": "Frames over the limit per second.",
+    "sampled_out_messages": "Messages left unread to keep the lag down.",
+    "repeated_frames": "Frames that were delivered again, and passed over.",
+    "late_frames": "Frames that came after later ones had been judged.",
+    "unanswered_frames": "Frames whose response did not come in time.",
+    "prediction_ood_frames": "Frames that the model's own output flags as out of distribution.",
+}
+NEED_OUTPUTS = {"unanswered_frames", "prediction_ood_frames"}
+SKIP_COUNTERS: dict[Skip, str] = {
+    "over_rate": "skipped_frames",
+    "sampled_out": "sampled_out_messages",
+    "repeated": "repeated_frames",
+}
+
 
 class Metrics:
-    def __init__(self, model: str, reference: Reference, silent_after: timedelta | None = None) -> None:
+    def __init__(self, model: str, silent_after: timedelta | None = None) -> None:
         disable_created_metrics()  # type: ignore[no-untyped-call]
         self._model = model
         self._registry = registry = CollectorRegistry()
@@ -34,11 +56,13 @@ class Metrics:
         def counter(name: str, meaning: str, *labels: str) -> Counter:
             return Counter(name, meaning, ["model", *labels], namespace="driftsight", registry=registry)
 
-        self._frames = counter("frames", "Frames scored.", "stream")
-        self._ood_frames = counter("ood_frames", "Frames flagged as out of distribution.", "stream")
-        self._windows = counter("windows", "Windows judged.", "stream")
-        self._drift_windows = counter("drift_windows", "Windows that showed drift.", "stream")
-        self._skipped = counter("skipped_frames", "Frames over the limit per second.", "stream")
+        def gauge(name: str, meaning: str) -> Gauge:
+            return Gauge(name, meaning, ["model"], namespace="driftsight", registry=registry)
+
+        def info(name: str, meaning: str, *labels: str) -> Info:
+            return Info(name, meaning, ["model", *labels], namespace="driftsight", registry=registry)
+
+        self._counters = {name: counter(name, meaning, "stream") for name, meaning in STREAM_COUNTERS.items()}
         self._scores = Histogram(
             "driftsight_ood_score",
             "Frames' out-of-distribution scores; larger is more unusual.",
@@ -46,59 +70,84 @@ class Metrics:
             buckets=SCORE_BUCKETS,
             registry=registry,
         )
-        self._counters = (self._frames, self._skipped, self._ood_frames, self._windows, self._drift_windows)
-        self._gauges = StreamGauges(model, reference, silent_after)
+        self._gauges = StreamGauges(model, silent_after)
         registry.register(self._gauges)
         self._rejected = counter("rejected_messages", "Messages that could not be used.", "reason")
-        self._checkpoint = Gauge(
-            "driftsight_checkpoint_timestamp_seconds",
-            "When all state was last saved.",
-            ["model"],
-            registry=registry,
+        self._ignored = counter("ignored_messages", "Messages with nothing to judge.").labels(model)
+        self._busy = counter("busy_requests", "HTTP requests turned away under overload.").labels(model)
+        self._expired = counter(
+            "expired_records", "Records that Kafka dropped before they were read.", "topic"
         )
-
+        self._checkpoint = gauge("checkpoint_timestamp_seconds", "When all state was last saved.")
+        self._refused = gauge("reference_refused", "1 while the reference's file cannot be used.").labels(
+            model
+        )
+        self._reference = info("reference", "The reference in use.").labels(model)
+        # No replica can tell that a stream never came, since it may have come to another. A query can.
+        self._expected = info("reference_stream", "A stream in the reference.", "stream")
         for reason in get_args(RejectionReason):
             self._rejected.labels(model, reason)
-        info = Info("driftsight_reference", "The reference in use.", ["model"], registry=registry)
-        info.labels(model).info({"reference_id": reference.id})
-        # No replica can tell that a stream never came, since it may have come to another. A query can.
-        expected = Info(
-            "driftsight_reference_stream",
-            "A stream in the reference.",
-            ["model", "stream"],
-            registry=registry,
-        )
-        for stream in reference.named_streams:
-            expected.labels(model, stream).info({})
 
     def exposition(self) -> bytes:
         return generate_latest(self._registry)
 
+    def use(self, reference: Reference) -> None:
+        self._gauges.reference = reference
+        self._reference.info({"reference_id": reference.id})
+        self._expected.clear()
+        for stream in reference.named_streams:
+            self._expected.labels(self._model, stream).info({})
+
+    def watch_kafka(self, topics: list[str], cursors: Mapping[str, Cursor]) -> None:
+        self._registry.register(LagGauges(self._model, cursors))
+        for topic in topics:
+            self._expired.labels(self._model, topic)
+
     def open_stream(self, saved: SavedStream) -> None:
-        for counter in self._counters:
-            counter.labels(self._model, saved.state.stream)
+        for name in STREAM_COUNTERS.keys() - (
+            () if self._gauges.reference.contents.outputs else NEED_OUTPUTS
+        ):
+            self._counters[name].labels(self._model, saved.state.stream)
         self._gauges.streams[saved.state.stream] = saved
 
     def close_stream(self, stream: str) -> None:
         del self._gauges.streams[stream]
-        for metric in (*self._counters, self._scores):
+        for metric in (*self._counters.values(), self._scores):
             with suppress(KeyError):
                 metric.remove(self._model, stream)
 
-    def count_frame(self, seen: Observation) -> None:
-        labels = (self._model, seen.stream)
-        if seen.score is None:
-            self._skipped.labels(*labels).inc()
-            return
-        if seen.window:
-            self._drift_windows.labels(*labels).inc(bool(seen.window.drift))
-            self._windows.labels(*labels).inc()
-        self._ood_frames.labels(*labels).inc(seen.ood)
-        self._scores.labels(*labels).observe(seen.score)
-        self._frames.labels(*labels).inc()
+    def count_frame(self, seen: Observation, late: bool, unanswered: bool) -> None:
+        if seen.score is not None:
+            self._scores.labels(self._model, seen.stream).observe(seen.score)
+        happened = {
+            "drift_windows": seen.window and seen.window.drift,
+            "windows": seen.window,
+            "ood_frames": seen.ood,
+            "prediction_ood_frames": seen.prediction and seen.prediction.ood,
+            "late_frames": late,
+            "unanswered_frames": unanswered,
+            "frames": True,
+        }
+        for name in filter(happened.get, happened):
+            self._counters[name].labels(self._model, seen.stream).inc()
+
+    def count_skip(self, stream: str, why: Skip) -> None:
+        self._counters[SKIP_COUNTERS[why]].labels(self._model, stream).inc()
 
     def count_rejection(self, reason: RejectionReason) -> None:
         self._rejected.labels(self._model, reason).inc()
 
+    def count_ignored(self) -> None:
+        self._ignored.inc()
+
+    def count_busy(self) -> None:
+        self._busy.inc()
+
+    def count_expired(self, topic: str, records: int) -> None:
+        self._expired.labels(self._model, topic).inc(records)
+
     def count_checkpoint(self) -> None:
         self._checkpoint.labels(self._model).set_to_current_time()
+
+    def set_refused(self, refused: bool) -> None:
+        self._refused.set(refused)

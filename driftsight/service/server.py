@@ -1,25 +1,24 @@
 """Puts the service together, runs it, and stops it cleanly."""
 
 import signal
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import structlog
 
 from driftsight.errors import DriftsightError
-from driftsight.monitor.pipeline import Monitor
-from driftsight.service.baselines import baseline_routes
 from driftsight.service.http import build_app
-from driftsight.service.kafka import KafkaIntake
-from driftsight.service.kafka_clients import ResultsTopic
-from driftsight.service.ledger import Ledger
 from driftsight.service.listening import http_server, listen
 from driftsight.service.logs import configure_logs
 from driftsight.service.metrics import Metrics
-from driftsight.service.state import StateStore
+from driftsight.service.references import ReferenceFile
+from driftsight.service.replica import Replica
+from driftsight.service.reporter import Reporter
+from driftsight.service.sender import Sender
 from driftsight.service.storage import open_storage
 from driftsight.service.worker import Worker
-from driftsight.settings import MonitorOptions, ServeOptions
+from driftsight.settings import ServeOptions
 
 log = structlog.get_logger()
 
@@ -30,14 +29,15 @@ def serve(reference: Path, options: ServeOptions) -> None:
     # Before any stream is claimed: a second service started by mistake must not disturb the first.
     listener = listen(options)
     configure_logs()
-    monitor = Monitor(reference, **{name: getattr(options, name) for name in MonitorOptions.model_fields})
-    metrics = Metrics(options.model or reference.stem, monitor.reference, options.silent_after)
-    ledger = _open_ledger(monitor, metrics, options)
-    kafka = KafkaIntake(options.topic, options, ledger) if options.brokers and options.topic else None
-    worker = Worker(ledger, kafka, options.checkpoint_seconds)
-    app = build_app(ledger, metrics, worker)
-    app.include_router(baseline_routes(ledger, options.checkpoint_seconds))
-    server = http_server(app, options)
+    references = ReferenceFile(reference, options)
+    metrics = Metrics(options.model or reference.stem, options.silent_after)
+    reporter = Reporter(metrics, Sender(options) if options.written_topics else None, options)
+    try:
+        replica = Replica(references.newest, open_storage(options.state), reporter, options)
+        worker = Worker(replica, references)
+    except OSError as error:
+        raise DriftsightError(f"Cannot use the state that --state names: {error}.") from None
+    server, stopping = http_server(build_app(replica, worker), options), threading.Event()
 
     def stop(*_: object) -> None:
         server.should_exit = True
@@ -45,44 +45,35 @@ def serve(reference: Path, options: ServeOptions) -> None:
     # Uvicorn raises the signal again once it has stopped, which would skip the last checkpoint.
     for signal_number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(signal_number, stop)
-    with ThreadPoolExecutor(1, "worker") as background:
-        working = background.submit(worker.run)
+    port = listener.getsockname()[1]
+    log.info("serving", host=options.host, port=port, reference_id=replica.monitor.reference.id)
+    log.info("alarm budget", one_false_alarm_in=str(options.false_alarm_every), extrapolated=True)
+    with ThreadPoolExecutor(2, "background") as background:
+        background.submit(references.watch, stopping)
+        working = background.submit(worker.run, stopping)
         working.add_done_callback(stop)
-        log.info(
-            "serving", host=options.host, port=listener.getsockname()[1], reference_id=monitor.reference.id
-        )
-        log.info("alarm budget", one_false_alarm_in=str(options.false_alarm_every), extrapolated=True)
         try:
             server.run([listener])
         finally:
-            worker.stop()
+            stopping.set()
+    try:
         working.result()
+    except OSError as error:
+        raise DriftsightError(f"The last checkpoint failed: {error}.") from None
     log.info("stopped")
 
 
 def _check_kafka_options(options: ServeOptions) -> None:
-    if options.brokers and not options.topic:
+    topics = options.traffic_topics + options.written_topics
+    if options.brokers and not topics:
         raise DriftsightError("--brokers needs --topic, the topic of frames.")
-    if (options.topic or options.results_topic) and not options.brokers:
-        raise DriftsightError("--topic and --results-topic need --brokers.")
-    if options.topic and options.topic == options.results_topic:
-        raise DriftsightError("--results-topic must differ from --topic.")
-    if options.topic and options.topic.startswith("^"):
-        raise DriftsightError("--topic is one topic's name, not a pattern.")
-    if ours := sorted({"enable.auto.commit", "group.id"} & options.kafka.keys()):
+    if topics and not options.brokers:
+        raise DriftsightError(f"The topic {topics[0]} needs --brokers.")
+    if twice := next((topic for topic in topics if topics.count(topic) > 1), None):
+        raise DriftsightError(f"The topic {twice} is given for two purposes. Each needs a topic of its own.")
+    if pattern := next((topic for topic in topics if topic.startswith("^")), None):
+        raise DriftsightError(f"A topic is given by its name, not by a pattern such as {pattern}.")
+    if ours := sorted({"enable.auto.commit", "enable.partition.eof", "group.id"} & options.kafka.keys()):
         raise DriftsightError(
             f"--kafka cannot set {ours[0]}: saved state depends on it. The group is --group."
         )
-
-
-def _open_ledger(monitor: Monitor, metrics: Metrics, options: ServeOptions) -> Ledger:
-    publish = ResultsTopic(options.results_topic, options).publish if options.results_topic else None
-    try:
-        store = StateStore(open_storage(options.state), options.group, monitor.reference)
-        store.check_writable()
-        ledger = Ledger(monitor, store, metrics, publish, options.max_streams)
-        # With Kafka, streams come with their partitions.
-        ledger.restore(lambda saved: not options.brokers)
-    except OSError as error:
-        raise DriftsightError(f"Cannot use the state that --state names: {error}.") from None
-    return ledger

@@ -13,7 +13,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import PurePosixPath
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import structlog
 from pydantic import TypeAdapter
@@ -21,37 +21,27 @@ from pydantic import TypeAdapter
 from driftsight.monitor.parts import Part
 from driftsight.monitor.reference import Reference
 from driftsight.monitor.streams import StreamState
+from driftsight.service.items import Offsets
 from driftsight.service.storage import Storage
+from driftsight.service.waiting import Waiting
 
 DAMAGED = ".damaged"
 
 log = structlog.get_logger()
 
 
-class Position(NamedTuple):
-    """Where a Kafka record stood."""
-
-    partition: str
-    offset: int
-    timestamp: int
-
-
 @dataclass
 class SavedStream:
     state: StreamState
-    # For each "topic/partition", the last offset and the latest timestamp that the state covers.
-    offsets: dict[str, tuple[int, int]] = field(default_factory=dict)
+    waiting: Waiting = field(default_factory=Waiting)
+    # Of the records that these two cover.
+    offsets: Offsets = field(default_factory=Offsets)
     last_seen: float = 0.0
     version: Literal[1] = 1
 
-    def covers(self, position: Position) -> bool:
-        # A topic that was made anew reuses offsets; its records' later times give it away.
-        offset, timestamp = self.offsets.get(position.partition, (-1, 0))
-        return position.offset <= offset and position.timestamp <= timestamp
-
-    def advance(self, position: Position) -> None:
-        _, timestamp = self.offsets.get(position.partition, (-1, position.timestamp))
-        self.offsets[position.partition] = (position.offset, max(timestamp, position.timestamp))
+    @property
+    def spread(self) -> bool:
+        return len(self.offsets.last) > 1
 
     def to_json(self) -> bytes:
         return _FORMAT.dump_json(self)
@@ -63,7 +53,7 @@ _FORMAT = TypeAdapter(SavedStream)
 class StateStore:
     def __init__(self, storage: Storage, group: str, reference: Reference) -> None:
         self._storage, self._reference = storage, reference
-        self._prefix = f"{reference.id}/{_safe_name(group)}"
+        self._prefix = f"{reference.id}/{safe_name(group)}"
 
     def check_writable(self) -> None:
         self._storage.write(f"{self._prefix}/writable", b"")
@@ -108,7 +98,7 @@ class StateStore:
         return True
 
     def _folder(self, stream: str) -> str:
-        return f"{self._prefix}/{_safe_name(stream)}"
+        return f"{self._prefix}/{safe_name(stream)}"
 
     def _epochs(self, folder: str) -> dict[int, int]:
         return _epochs(self._storage.sizes(folder))
@@ -160,6 +150,6 @@ def _key(folder: str, epoch: int) -> str:
     return f"{folder}/{epoch}.json"
 
 
-def _safe_name(name: str) -> str:
+def safe_name(name: str) -> str:
     """Names come from outside, so they never become paths."""
     return hashlib.sha256(name.encode()).hexdigest()[:24]

@@ -1,60 +1,97 @@
-"""The background loop: reads Kafka, if there is any, and checkpoints on time."""
+"""The background loop: reads Kafka, if there is any, moves waiting frames on, and checkpoints on time."""
 
 import threading
 import time
 
 import structlog
 
-from driftsight.service.kafka import KafkaIntake
-from driftsight.service.ledger import Ledger
+from driftsight.service.items import Mark
+from driftsight.service.kafka import KafkaReader
+from driftsight.service.references import ReferenceFile
+from driftsight.service.replica import Replica
 
+TICK_SECONDS = 0.5
 RETRY_SECONDS = 1.0
 
 log = structlog.get_logger()
 
 
+class NoKafka:
+    """What a `KafkaReader` does, for a replica that reads no topic and so has all streams."""
+
+    connected = True
+
+    def __init__(self, replica: Replica) -> None:
+        self._replica = replica
+        self.start_anew()
+
+    def read(self) -> None:
+        time.sleep(0.1)
+
+    def tick(self, _: float) -> None:
+        self._replica.forward([Mark(at=time.time(), partitions={})])
+
+    def checkpoint(self) -> None:
+        self._replica.ledger.roster.checkpoint()
+
+    def start_anew(self) -> None:
+        self._replica.ledger.restore(lambda saved: True)
+
+    def close(self) -> None:
+        pass
+
+
 class Worker:
-    def __init__(self, ledger: Ledger, kafka: KafkaIntake | None, checkpoint_seconds: float) -> None:
-        self._kafka, self._interval = kafka, checkpoint_seconds
-        self._checkpoint = kafka.checkpoint if kafka else ledger.checkpoint
-        self._stopping = threading.Event()
+    def __init__(self, replica: Replica, references: ReferenceFile) -> None:
+        self._replica, self._references = replica, references
+        self._reader = KafkaReader(replica) if replica.options.read_topics else NoKafka(replica)
+        self._ticked = time.monotonic()
         self.saving = True
 
     @property
     def obstacle(self) -> str | None:
         """Why the service is not ready, if it is not."""
-        if not self.saving:
-            return "state or results cannot be written"
-        return "no Kafka broker answers" if self._kafka and not self._kafka.connected else None
+        if not self._reader.connected:
+            return "no Kafka broker answers"
+        return None if self.saving else "state or results cannot be written"
 
-    def run(self) -> None:
+    def run(self, stopping: threading.Event) -> None:
         try:
-            while not self._stopping.is_set():
+            while not stopping.is_set():
                 try:
-                    self._cycle()
+                    self._cycle(stopping)
                     self.saving = True
                 except OSError as error:
                     self.saving = False
                     log.error("cannot save; retrying", error=str(error))
-                    self._stopping.wait(RETRY_SECONDS)
+                    stopping.wait(RETRY_SECONDS)
             self._checkpoint()
         finally:
-            if self._kafka:
-                self._kafka.close()
+            self._reader.close()
 
-    def stop(self) -> None:
-        self._stopping.set()
-
-    def _cycle(self) -> None:
+    def _cycle(self, stopping: threading.Event) -> None:
         if not self.saving:
             # Nothing more is read until a save succeeds, so memory and the work at risk stay bounded.
             self._checkpoint()
-        deadline = time.monotonic() + self._interval * self.saving
-        while not self._stopping.is_set():
-            if self._kafka:
-                self._kafka.read()
-            else:
-                self._stopping.wait(deadline - time.monotonic())
+        deadline = time.monotonic() + self._replica.options.checkpoint_seconds * self.saving
+        while not stopping.is_set():
+            self._reader.read()
+            if (passed := time.monotonic() - self._ticked) >= TICK_SECONDS:
+                self._ticked += passed
+                self._reader.tick(passed)
+                self._follow_reference()
             if time.monotonic() >= deadline:
                 self._checkpoint()
                 return
+
+    def _checkpoint(self) -> None:
+        self._reader.checkpoint()
+        self._replica.reporter.metrics.count_checkpoint()
+
+    def _follow_reference(self) -> None:
+        self._replica.reporter.metrics.set_refused(self._references.refused)
+        if (newest := self._references.newest) is not self._replica.monitor:
+            self._checkpoint()
+            self._replica.swap(newest)
+            log.info("reference swapped in", reference_id=newest.reference.id)
+            self._reader.start_anew()

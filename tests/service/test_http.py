@@ -88,6 +88,7 @@ def test_health_docs_and_logs(serve, tmp_path):
     assert service.events("serving")[0]["host"] == "127.0.0.1"
     assert [request(service.url, path)[0] for path in ("/healthz", "/readyz")] == [200, 200]
     assert set(request(service.url, "/openapi.json")[1]["paths"]) == {
+        "/",
         "/v1/frames",
         "/v1/baselines",
         "/metrics",
@@ -116,7 +117,7 @@ def test_frames_are_refused_while_state_cannot_be_saved(serve, tmp_path):
     (tmp_path / "state").rename(tmp_path / "away")
     (tmp_path / "state").touch()
     service.wait_for(lambda: post(service, good)[0] == 503)
-    assert request(service.url, "/readyz")[0] == 503
+    assert service.wait_for(lambda: request(service.url, "/readyz")[0] == 503)
     (tmp_path / "state").unlink()
     assert service.wait_for(lambda: post(service, good)[0] == 200)
 
@@ -127,8 +128,8 @@ def test_a_taken_port_is_a_clear_error(serve, reference, tmp_path):
 
 
 @pytest.fixture
-def drifting(serve):
-    service = serve()
+def drifting(serve, topics):
+    service = serve(*topics.flags)
     for content in pictures(60, blurred=True):
         post(service, content, ODD_NAME)
     return service

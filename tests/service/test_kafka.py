@@ -42,8 +42,8 @@ def test_records_from_kafka_python_give_scans_windows(topics, serve, monitor):
                 producer.send(topics.frames, bad, b"keyed")
             producer.send(topics.frames, content, b"k" * 201)
     producer.close()
-    service = serve(*topics.flags)
-    service.wait_for(lambda: topics.committed() == 244)
+    service = serve(*topics.flags, "--lateness", "1s")
+    service.wait_for(lambda: topics.committed() == 244 and len(topics.results()) == 12)
 
     assert by_identity(topics.results()) == scanned(monitor, ["keyed", "Tür/../1"])
     first = next(window for window in topics.results() if window["stream"] == "keyed")
@@ -61,8 +61,8 @@ def test_records_from_kafka_python_give_scans_windows(topics, serve, monitor):
 def test_one_stream_over_all_partitions_has_one_run_of_windows(topics, serve):
     for partition in range(4):
         topics.send(pictures(15), partition=partition)
-    service = serve(*topics.flags)
-    service.wait_for(lambda: topics.committed() == 60)
+    service = serve(*topics.flags, "--lateness", "1s")
+    service.wait_for(lambda: len(topics.results()) == 3)
     assert [(w["stream"], w["window"], w["count"]) for w in topics.results()] == [
         ("default", n, WINDOW) for n in range(3)
     ]

@@ -6,11 +6,10 @@ import pytest
 from moto.server import ThreadedMotoServer
 
 from driftsight import Frame, Monitor, Reference
-from driftsight.service import ledger as ledger_module
-from driftsight.service.ledger import Ledger
-from driftsight.service.metrics import Metrics
-from driftsight.service.state import Position, StateStore
+from driftsight.service import roster
+from driftsight.service.state import StateStore
 from driftsight.service.storage import open_storage
+from tests.service.bench import Bench, Record, scanned
 from tests.support import pictures
 
 
@@ -39,22 +38,16 @@ def storage(request, tmp_path):
 
 @pytest.fixture
 def replica(monitor, storage):
-    def start(publish=None, max_streams=10):
-        metrics = Metrics("gate", monitor.reference)
-        return Ledger(monitor, StateStore(storage, "group", monitor.reference), metrics, publish, max_streams)
-
-    return start
+    return lambda outbox=None, **options: Bench(monitor, storage, outbox, **options)
 
 
-def records(start, end, timestamp=1000):
+def records(start, end, time=1000):
     contents = pictures(end)
-    return [
-        (Frame(n, contents[n], "../a"), Position("frames/0", n, timestamp + n)) for n in range(start, end)
-    ]
+    return [Record(contents[n], n, time + n, key="../a") for n in range(start, end)]
 
 
 def saved_frames(storage, monitor):
-    return [saved.state.frames for saved in StateStore(storage, "group", monitor.reference).read_all()]
+    return [saved.state.frames for saved in StateStore(storage, "driftsight", monitor.reference).read_all()]
 
 
 def test_a_reservation_succeeds_once(storage):
@@ -65,21 +58,21 @@ def test_a_reservation_succeeds_once(storage):
 
 
 def test_a_replay_after_saving_but_before_committing_is_passed_over(replica, monitor):
-    published = []
-    first, second = replica(published.extend), replica(published.extend)
-    first.ingest_records(records(0, 27))
+    first = replica()
+    second = replica(first.outbox)
+    first.read(records(0, 27))
     assert first.checkpoint()
-    second.ingest_records(records(0, 40))
+    second.read(records(0, 40))
     assert second.checkpoint()
-    assert published == list(monitor.scan([frame for frame, _ in records(0, 40)]))
+    assert first.windows == scanned(monitor, records(0, 40))
 
 
 def test_a_former_owner_cannot_overwrite_its_successor(replica, storage, monitor):
     former, successor = replica(), replica()
-    former.ingest_records(records(0, 5))
+    former.read(records(0, 5))
     former.checkpoint()
-    successor.ingest_records(records(5, 15))
-    former.ingest_records(records(5, 8))
+    successor.read(records(5, 15))
+    former.read(records(5, 8))
     assert successor.checkpoint()
     assert not former.checkpoint()
     assert saved_frames(storage, monitor) == [15]
@@ -87,64 +80,59 @@ def test_a_former_owner_cannot_overwrite_its_successor(replica, storage, monitor
 
 
 def test_a_claim_in_the_middle_of_a_save_voids_it(storage, monitor, monkeypatch):
-    store, write = StateStore(storage, "group", monitor.reference), storage.write
+    store, write = StateStore(storage, "driftsight", monitor.reference), storage.write
     epoch, saved = store.claim("a")
     monkeypatch.setattr(storage, "write", lambda key, data: (store.claim("a"), write(key, data)))
     assert not store.save("a", epoch, saved.to_json())
 
 
 def test_state_is_not_saved_ahead_of_its_results(replica, storage, monitor):
-    published, outages = [], [OSError("broker down")]
-
-    def publish(results):
-        if outages:
-            raise outages.pop()
-        published.extend(results)
-
-    ledger = replica(publish)
-    ledger.ingest_records(records(0, 25))
+    ledger = replica()
+    ledger.outbox.down = True
+    ledger.read(records(0, 25))
     with pytest.raises(OSError, match="broker down"):
         ledger.checkpoint()
     assert saved_frames(storage, monitor) == []
+    ledger.outbox.down = False
     ledger.checkpoint()
-    assert (len(published), saved_frames(storage, monitor)) == (1, [25])
+    assert (len(ledger.windows), saved_frames(storage, monitor)) == (1, [25])
 
 
 def test_a_topic_made_anew_is_not_taken_for_a_replay(replica, storage, monitor):
     ledger = replica()
-    ledger.ingest_records(records(0, 10))
-    ledger.ingest_records(records(0, 4, timestamp=9000))
+    ledger.read(records(0, 10))
+    ledger.read(records(0, 4, time=9000))
     ledger.checkpoint()
     assert saved_frames(storage, monitor) == [14]
 
 
 def test_an_idle_stream_makes_room_and_comes_back_whole(replica, storage, monitor, monkeypatch):
-    ledger, other = replica(max_streams=1), Frame(0, pictures(1)[0], "b")
-    ledger.ingest_records(records(0, 5))
-    assert ledger.ingest(other).reason == "too_many_streams"
-    monkeypatch.setattr(ledger_module, "IDLE_SECONDS", -1)
+    ledger, [other] = replica(max_streams=1), pictures(1)
+    ledger.read(records(0, 5))
+    assert ledger.post(other, "b").reason == "too_many_streams"
+    monkeypatch.setattr(roster, "IDLE_SECONDS", -1)
     ledger.checkpoint()
-    assert ledger.ingest(other).stream == "b"
+    assert ledger.post(other, "b").stream == "b"
     ledger.checkpoint()
-    ledger.ingest_records(records(5, 7))
+    ledger.read(records(5, 7))
     ledger.checkpoint()
     assert sorted(saved_frames(storage, monitor)) == [1, 7]
 
 
 def test_state_belongs_to_one_reference_and_group(storage, monitor, embedding_reference):
-    store = StateStore(storage, "group", monitor.reference)
+    store = StateStore(storage, "driftsight", monitor.reference)
     epoch, saved = store.claim("a")
     store.save("a", epoch, saved.to_json())
     assert len(store.read_all()) == 1
     assert (
-        StateStore(storage, "group", Reference.load(embedding_reference)).read_all()
+        StateStore(storage, "driftsight", Reference.load(embedding_reference)).read_all()
         == StateStore(storage, "other", monitor.reference).read_all()
         == []
     )
 
 
 def test_damaged_state_is_set_aside(storage, monitor):
-    store = StateStore(storage, "group", monitor.reference)
+    store = StateStore(storage, "driftsight", monitor.reference)
     store.save("a", store.claim("a")[0], b'{"sta')
     [key] = storage.sizes(monitor.reference.id)
     epoch, saved = store.claim("a")
@@ -153,7 +141,7 @@ def test_damaged_state_is_set_aside(storage, monitor):
 
 
 def test_a_newer_releases_state_is_left_alone(storage, monitor):
-    store = StateStore(storage, "group", monitor.reference)
+    store = StateStore(storage, "driftsight", monitor.reference)
     store.save("a", store.claim("a")[0], b'{"version": 2}')
     with pytest.raises(OSError, match=r"1\.json is from a newer"):
         store.claim("a")
@@ -162,9 +150,9 @@ def test_a_newer_releases_state_is_left_alone(storage, monitor):
 
 def test_a_damaged_array_counts_as_damaged_state(replica, storage, monitor):
     ledger = replica()
-    ledger.ingest_records(records(0, 5))
+    ledger.read(records(0, 5))
     ledger.checkpoint()
-    [key] = storage.sizes(monitor.reference.id)
+    [key] = [key for key in storage.sizes(monitor.reference.id) if key.endswith(".json")]
     state = json.loads(storage.read(key))
     array = base64.b64decode(state["state"]["open"]["tally_sum"]).replace(b"}", b"(", 1)
     state["state"]["open"]["tally_sum"] = base64.b64encode(array).decode()
@@ -173,14 +161,15 @@ def test_a_damaged_array_counts_as_damaged_state(replica, storage, monitor):
 
 
 def test_learning_survives_each_handover_and_leaves_one_part(reference, storage):
-    monitor, published = Monitor(reference, learn_baselines=True, learn_for=60), []
+    monitor, outbox = Monitor(reference, learn_baselines=True, learn_for=60), None
     for start in range(0, 120, 30):
-        store = StateStore(storage, "group", monitor.reference)
-        ledger = Ledger(monitor, store, Metrics("gate", monitor.reference), published.extend, 10)
-        ledger.ingest_records(records(start, start + 30))
+        ledger = Bench(monitor, storage, outbox)
+        outbox = ledger.outbox
+        ledger.read(records(start, start + 30))
         assert ledger.checkpoint()
-    assert published == list(monitor.scan([frame for frame, _ in records(0, 120)]))
-    assert published[-1].baseline == "learned 1"
+    assert ledger.windows == scanned(monitor, records(0, 120))
+    assert ledger.windows[-1]["baseline"] == "learned 1"
+    store = StateStore(storage, "driftsight", monitor.reference)
 
     [part] = [key for key in storage.sizes("") if "part-" in key]
     storage.write(part, b"{}")
@@ -191,5 +180,7 @@ def test_learning_survives_each_handover_and_leaves_one_part(reference, storage)
 def test_where_the_one_clean_frame_falls_does_not_matter(replica, monitor, last):
     contents = [*pictures(19, blurred=True), *pictures(1)][:: 1 if last else -1]
     ledger, frames = replica(), [Frame(n, content) for n, content in enumerate(contents)]
-    assert [ledger.ingest(frame).window for frame in frames][-1:] == list(monitor.scan(frames))
+    sent = [Record(content, n, 1000 + n, key="a") for n, content in enumerate(contents)]
+    ledger.read(sent)
+    assert ledger.windows == scanned(monitor, sent)
     assert next(monitor.scan(frames)).hellinger == pytest.approx(next(monitor.scan(frames[::-1])).hellinger)

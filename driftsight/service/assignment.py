@@ -1,0 +1,95 @@
+"""The partitions that the group has given this replica, and what follows from them."""
+
+import time
+from collections.abc import Iterator
+
+from confluent_kafka import TopicPartition
+
+from driftsight.service.cursors import Cursor
+from driftsight.service.items import Mark, Progress
+from driftsight.service.lookout import Lookout
+from driftsight.service.replica import Replica
+from driftsight.service.state import SavedStream
+
+
+class Assignment:
+    def __init__(self, replica: Replica) -> None:
+        self._replica, self._options = replica, replica.options
+        self.cursors: dict[str, Cursor] = {}
+        self.lookout = Lookout(self._options, self._options.read_topics, self.cursors)
+        replica.reporter.metrics.watch_kafka(self._options.read_topics, self.cursors)
+
+    def add(self, partitions: list[TopicPartition]) -> None:
+        for entry in partitions:
+            committed = entry.offset if entry.offset >= 0 else None
+            cursor = Cursor(entry.topic, entry.partition, committed, self._options.lateness.total_seconds())
+            self.cursors[cursor.name] = cursor
+        self.forget_progress()
+
+    def remove(self, partitions: list[TopicPartition]) -> list[Cursor]:
+        """Also lets go of their streams, saved or not."""
+        names = (f"{entry.topic}/{entry.partition}" for entry in partitions)
+        gone = {name: self.cursors.pop(name) for name in names if name in self.cursors}
+        self._replica.ledger.roster.release(lambda saved: not gone.keys().isdisjoint(self._homes(saved)))
+        return list(gone.values())
+
+    def owns(self, saved: SavedStream) -> bool:
+        # A stream that is fed over HTTP alone has no partition, and so belongs to a replica that has all.
+        alone = not self._replica.relay and self.cursors and self.cursors.keys() >= set(self._traffic())
+        return bool(alone) or not self.cursors.keys().isdisjoint(self._homes(saved))
+
+    def is_sole(self, cursor: Cursor) -> bool:
+        return self.lookout.partition_counts.get(cursor.topic) == 1
+
+    def share(self) -> float:
+        """Of the partitions that streams come with."""
+        topic = self._options.features_topic or self._options.topic or ""
+        own = sum(cursor.topic == topic for cursor in self.cursors.values())
+        return own / max(own, self.lookout.partition_counts.get(topic, 0)) if own else 1
+
+    def mark(self) -> Mark:
+        everywhere = dict.fromkeys(self._traffic() if self._replica.relay else ())
+        own = {cursor.name: cursor.progress() for cursor in self._traffic_cursors()}
+        return Mark(at=time.time(), partitions=everywhere | own)
+
+    def ahead(self, mark: Mark) -> Iterator[tuple[Cursor, bool]]:
+        """Whether each partition should wait for others to catch up, lest its frames fill the memory."""
+        progress: dict[str, Progress] = {}
+        with self._replica.ledger.roster.lock:
+            for lane in self._replica.ledger.lanes.values():
+                for name, heard in (lane.progress or {}).items():
+                    progress[name] = min(heard, progress.get(name, heard))
+        progress |= {name: own for name, own in mark.partitions.items() if own}
+        for cursor in self._traffic_cursors():
+            yield cursor, cursor.is_far_ahead_of(progress.values())
+
+    def forget_progress(self) -> None:
+        with self._replica.ledger.roster.lock:
+            for lane in self._replica.ledger.lanes.values():
+                lane.progress = None
+
+    def safe_once_saved(self) -> dict[Cursor, int]:
+        early: dict[str, int] = {}
+        with self._replica.ledger.roster.lock:
+            for lane in self._replica.ledger.lanes.values():
+                early |= lane.early_offsets()
+        return {
+            cursor: min(cursor.next, early.get(name, cursor.next))
+            for name, cursor in self.cursors.items()
+            if cursor.next is not None
+        }
+
+    def lag_seconds(self) -> float:
+        return max((lag[1] for cursor in self._traffic_cursors() if (lag := cursor.lag())), default=0)
+
+    def _homes(self, saved: SavedStream) -> list[str]:
+        if relay := self._replica.relay:
+            return [f"{relay.topic}/{relay.lane_of(saved.state.stream)}"]
+        return list(saved.offsets.last)
+
+    def _traffic(self) -> list[str]:
+        counts = self.lookout.partition_counts
+        return [f"{topic}/{n}" for topic in self._options.traffic_topics for n in range(counts.get(topic, 0))]
+
+    def _traffic_cursors(self) -> list[Cursor]:
+        return [cursor for cursor in self.cursors.values() if cursor.topic != self._options.features_topic]

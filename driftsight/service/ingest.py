@@ -1,0 +1,144 @@
+"""The HTTP routes that take frames."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+import structlog
+from fastapi import APIRouter, Header, HTTPException, Query, Request
+from fastapi.concurrency import run_in_threadpool
+
+from driftsight.errors import BadFrameError, RejectionReason
+from driftsight.monitor.results import Observation, Prediction, Rejection, WindowResult
+from driftsight.service.bodies import BodyBudget, BusyError, read_message
+from driftsight.service.intake import Parcel
+from driftsight.service.items import Encoded, Skip
+from driftsight.service.ledger import Outcomes
+from driftsight.service.replica import REQUESTS_AT_ONCE, Replica
+from driftsight.service.transports import from_request
+from driftsight.service.worker import Worker
+
+MOST_IN_HAND = 128
+
+_STATUS: dict[RejectionReason, int] = {"oversized": 413, "too_many_streams": 429}
+_DOCUMENTATION: dict[str, Any] = {
+    "openapi_extra": {
+        "requestBody": {
+            "required": True,
+            "content": {"*/*": {"schema": {"type": "string", "format": "binary"}}},
+        }
+    },
+    "responses": {
+        400: {"description": "The message cannot be used; the body says why."},
+        408: {"description": "The body came too slowly."},
+        413: {"description": "The message is over a limit."},
+        429: {"description": "The stream is one more than --max-streams."},
+        503: {"description": "The replica is overloaded, or cannot save. Send the message again later."},
+    },
+}
+
+log = structlog.get_logger()
+
+
+@dataclass
+class FrameReply:
+    stream: str
+    status: Literal["scored", "queued"] | Skip
+    score: float | None = None
+    ood: bool = False
+    prediction: Prediction | None = None
+    window: WindowResult | None = None
+
+
+@dataclass
+class BatchReply:
+    """For a batch, or a message with no frames."""
+
+    frames: list[FrameReply]
+    rejected: list[Rejection]
+
+
+class Admission:
+    """Counts the messages in hand. The last places go to streams that hold less than their share."""
+
+    def __init__(self) -> None:
+        self._in_hand: Counter[str | None] = Counter()
+
+    def check(self, stream: str | None) -> None:
+        total = self._in_hand.total()
+        greedy = stream is not None and self._in_hand[stream] * len(self._in_hand) >= total
+        if total >= MOST_IN_HAND or (total >= MOST_IN_HAND // 2 and greedy):
+            raise BusyError
+
+    @contextmanager
+    def place(self, stream: str | None) -> Iterator[None]:
+        self.check(stream)
+        self._in_hand[stream] += 1
+        try:
+            yield
+        finally:
+            self._in_hand -= Counter([stream])
+
+
+def ingest_routes(replica: Replica, worker: Worker) -> APIRouter:
+    routes, budget, admission = APIRouter(), BodyBudget(), Admission()
+    # The others wait here and not in the pool of threads, which /metrics needs too.
+    threads = asyncio.Semaphore(REQUESTS_AT_ONCE)
+
+    @routes.post("/", **_DOCUMENTATION)
+    @routes.post("/v1/frames", **_DOCUMENTATION)
+    async def post_message(
+        request: Request,
+        stream: Annotated[str, Query(description="The camera, customer or site.")] = "",
+        x_stream: Annotated[str, Header(description="Names the stream, ahead of the query.")] = "",
+        x_request_id: Annotated[str, Header(description="Names the frame, and makes a retry safe.")] = "",
+    ) -> FrameReply | BatchReply:
+        """Take an image, or a request or response in any of the wire formats."""
+        if not worker.saving:
+            raise _unavailable()
+        head = from_request(b"", request.headers.raw, stream)
+        sender = replica.intake.decoder.stream_of(head)
+        try:
+            admission.check(sender)
+            async with read_message(request, budget) as message:
+                with admission.place(sender):
+                    async with threads:
+                        return _reply(*await run_in_threadpool(replica.post, message))
+        except BadFrameError as error:
+            raise _refusal(replica.reporter.rejected(Rejection.of(head.id, error))) from None
+        except BusyError:
+            replica.reporter.metrics.count_busy()
+            raise
+        except OSError as error:
+            log.error("cannot take a message", id=head.id, error=str(error))
+            raise _unavailable() from None
+
+    return routes
+
+
+def _reply(parcel: Parcel, outcomes: Outcomes) -> FrameReply | BatchReply:
+    reply = BatchReply([], parcel.rejections.copy())
+    for frame in (item for item in parcel.items if isinstance(item, Encoded)):
+        outcome = outcomes.get(frame, frame.skip)
+        if isinstance(outcome, Rejection):
+            reply.rejected.append(outcome)
+        elif isinstance(outcome, Observation):
+            scored = (outcome.score, outcome.ood, outcome.prediction, outcome.window)
+            reply.frames.append(FrameReply(frame.stream, "scored", *scored))
+        else:
+            reply.frames.append(FrameReply(frame.stream, outcome or "queued"))
+    if reply.rejected and not reply.frames:
+        raise _refusal(reply.rejected[0])
+    return reply.frames[0] if len(reply.frames) == 1 and not reply.rejected else reply
+
+
+def _refusal(rejection: Rejection) -> HTTPException:
+    detail = {"reason": rejection.reason, "message": f"The frame cannot be used: {rejection.message}."}
+    return HTTPException(_STATUS.get(rejection.reason, 400), detail)
+
+
+def _unavailable() -> HTTPException:
+    return HTTPException(503, "State cannot be saved just now.", {"Retry-After": "5"})

@@ -1,0 +1,92 @@
+"""One replica's way from messages to windows, for the reference that is in use."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+
+from driftsight.monitor.pipeline import Monitor
+from driftsight.service.intake import Intake, Parcel
+from driftsight.service.items import Encoded, Item
+from driftsight.service.ledger import Ledger, Outcomes
+from driftsight.service.relay import Relay
+from driftsight.service.reporter import Reporter
+from driftsight.service.state import StateStore
+from driftsight.service.storage import Storage
+from driftsight.service.wire.messages import Message
+from driftsight.settings import ServeOptions
+
+REQUESTS_AT_ONCE = 16
+
+
+class Replica:
+    """Methods raise `OSError` when state or outputs cannot be read or written."""
+
+    def __init__(self, monitor: Monitor, storage: Storage, reporter: Reporter, options: ServeOptions) -> None:
+        self._storage, self.reporter, self.options = storage, reporter, options
+        self.relay = None
+        if reporter.sender and options.features_topic:
+            self.relay = Relay(options.features_topic, options.group, reporter.sender, storage)
+        self._turnstile, self._places = threading.Lock(), threading.Semaphore(REQUESTS_AT_ONCE)
+        StateStore(storage, options.group, monitor.reference).check_writable()
+        self._use(monitor)
+
+    def post(self, message: Message) -> tuple[Parcel, Outcomes]:
+        """Take a message that has no place in Kafka. It is as safe as --http-ack says when this returns."""
+        with self.steady():
+            parcel, roster = self.intake.open(message), self.ledger.roster
+            self.intake.encode([parcel])
+            if self.relay:
+                self.relay.send(parcel.items, self.monitor.reference)
+                self.reporter.confirm()
+                outcomes = {}
+            else:
+                with roster.lock:
+                    outcomes = self.ledger.take(parcel.items)
+                    names = {
+                        item.stream for item in parcel.items if isinstance(item, Encoded) and not item.skip
+                    }
+                    changed = [roster.streams[name] for name in names & roster.streams.keys()]
+                if self.options.http_ack == "saved":
+                    roster.save_now(changed)
+            self.report(parcel)
+            return parcel, outcomes
+
+    def forward(self, items: Sequence[Item]) -> None:
+        if self.relay:
+            self.relay.send(items, self.monitor.reference)
+        else:
+            self.ledger.take(items)
+
+    def report(self, parcel: Parcel) -> None:
+        if parcel.ignored:
+            self.reporter.metrics.count_ignored()
+        for number, rejection in enumerate(parcel.rejections):
+            self.reporter.rejected(rejection, None if number else parcel.message)
+
+    def swap(self, monitor: Monitor) -> None:
+        """Call it from the thread that reads Kafka, with nothing in hand."""
+        with self._turnstile, ExitStack() as all_places:
+            for _ in range(REQUESTS_AT_ONCE):
+                all_places.enter_context(self._places)
+            self.ledger.flush()
+            self.ledger.roster.checkpoint()
+            self.ledger.roster.release(lambda saved: True)
+            self._use(monitor)
+
+    @contextmanager
+    def steady(self) -> Iterator[None]:
+        """Within this block, the reference stays the same."""
+        with self._turnstile:
+            self._places.acquire()
+        try:
+            yield
+        finally:
+            self._places.release()
+
+    def _use(self, monitor: Monitor) -> None:
+        options, relay = self.options, self.relay
+        store = StateStore(self._storage, options.group, monitor.reference)
+        self.monitor = monitor
+        self.ledger = Ledger(monitor, store, self.reporter, options, relay.lane_of if relay else lambda _: 0)
+        self.intake = Intake(monitor, options, (lambda *_: True) if relay else self.ledger.wants)
+        self.reporter.metrics.use(monitor.reference)
