@@ -69,6 +69,15 @@ def decode_and_count(content: Content, size: tuple[int, int], full_scale: bool) 
         raise BadFrameError("corrupt", first_line(error)) from None
 
 
+def stated_pixel_count(content: bytes) -> int:
+    """From the header alone. 0 for what `decode` will refuse at once."""
+    try:
+        image = _open(content)
+    except Exception:  # As in `decode`.
+        return 0
+    return count if (count := image.width * image.height) <= LARGEST_PIXEL_COUNT else 0
+
+
 def _open(content: Content) -> Image.Image:
     if isinstance(content, Image.Image):
         return content.copy()

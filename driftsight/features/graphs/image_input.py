@@ -10,16 +10,11 @@ from onnx import TensorProto, helper, numpy_helper
 from driftsight.errors import DriftsightError
 from driftsight.features.encoder import PIXELS
 from driftsight.features.graphs.topology import fed_inputs
+from driftsight.features.scalings import SCALINGS
 from driftsight.settings import EncoderOptions
 
 DEFAULT_SIDE = 224
 LUMA = np.array([0.299, 0.587, 0.114])
-SCALINGS = {
-    "imagenet": ((0.485, 0.456, 0.406), (0.229, 0.224, 0.225)),
-    "unit": ((0.0,) * 3, (1.0,) * 3),
-    "symmetric": ((0.5,) * 3, (0.5,) * 3),
-    "raw": ((0.0,) * 3, (1 / 255,) * 3),
-}
 
 
 @dataclass(frozen=True)

@@ -1,27 +1,154 @@
 """From a message to its frames, or to the model's outputs."""
 
-from driftsight.features.frames import DEFAULT_STREAM, Frame
+import hashlib
+
+import numpy as np
+import structlog
+from isal.isal_zlib import crc32
+
+from driftsight.errors import BadFrameError, first_line
+from driftsight.features.frames import Content, Frame, check_frame_size
 from driftsight.monitor.reference import Reference
+from driftsight.service.wire.contents import Contents, check_work, from_string
+from driftsight.service.wire.detection import open_body, read_payload
+from driftsight.service.wire.envelope import Envelope
+from driftsight.service.wire.json_documents import as_text
+from driftsight.service.wire.limits import MOST_FRAMES, check_count
 from driftsight.service.wire.messages import Message, Request, Response
+from driftsight.service.wire.outputs import read_outputs
+from driftsight.service.wire.stream_names import StreamNames
+from driftsight.service.wire.tensors import Payload
 from driftsight.settings import FormatOptions
+
+LONGEST_ID = 200
+
+log = structlog.get_logger()
 
 
 class Decoder:
-    """Safe to call from any thread."""
+    """Safe to call from any thread. With a reference that watches no outputs, responses are ignored."""
 
     def __init__(self, options: FormatOptions, reference: Reference | None = None) -> None:
-        self._options, self._reference = options, reference
+        self._options, self._contents, self._names = (
+            options,
+            Contents(options, reference),
+            StreamNames(options),
+        )
+        outputs = reference.contents.outputs if reference else None
+        self._reads_responses = reference is None or outputs is not None
+        self._output_width = outputs.reader.width if outputs else None
+        self._said: set[str] = set()
 
     def stream_of(self, message: Message) -> str | None:
-        if message.is_response:
+        """Of a request, if that is known without reading its body."""
+        envelope = Envelope.of(message)
+        if envelope.is_structured or envelope.is_response or self._ignores(envelope):
             return None
-        raw = message.headers.get("x-stream") or message.key
-        return raw.decode(errors="backslashreplace") if raw else message.stream or DEFAULT_STREAM
+        return self._names.before_reading(envelope)
 
     def is_response(self, message: Message) -> bool:
-        return message.is_response
+        """True only if that is known without reading the body."""
+        envelope = Envelope.of(message)
+        return message.is_response or (not envelope.is_structured and bool(envelope.is_response))
 
     def decode(self, message: Message) -> Request | Response | None:
-        if (stream := self.stream_of(message)) is None:
+        """None for a message that is rightly ignored. Raises only `BadFrameError`."""
+        try:
+            with np.errstate(all="ignore"):
+                return self._decode(message)
+        except BadFrameError:
+            raise
+        except Exception as error:  # No message may stop the service, whatever was overlooked.
+            raise BadFrameError("corrupt", first_line(error)[:200]) from error
+
+    def _decode(self, message: Message) -> Request | Response | None:
+        envelope = Envelope.of(message)
+        if not envelope.is_structured and self._ignores(envelope):
             return None
-        return Request("native", [Frame(message.id, message.value, stream, message.time)])
+        check_frame_size(len(message.value))
+        envelope, body = open_body(envelope)
+        if self._ignores(envelope) or (payload := read_payload(body, envelope)) is None:
+            return None
+        if isinstance(payload, bytes):
+            return self._native(payload, envelope)
+        if envelope.is_response or payload.is_response:
+            return self._response(payload, envelope) if self._reads_responses else None
+        return self._request(payload, envelope)
+
+    def _ignores(self, envelope: Envelope) -> bool:
+        message, event = envelope.message, envelope.event
+        is_tombstone = message.topic and not message.value
+        if is_tombstone or envelope.is_error or (envelope.is_response and not self._reads_responses):
+            return True
+        if event and not envelope.is_inference_event and event["type"] != self._options.event_type:
+            self._say_ignored("--event-type", event["type"])
+            return True
+        if (component := event.get("component", self._options.component)) != self._options.component:
+            self._say_ignored("--component", component)
+            return True
+        return False
+
+    def _say_ignored(self, setting: str, value: str) -> None:
+        """Once, since it may be why nothing is watched."""
+        if setting not in self._said:
+            self._said.add(setting)
+            log.info("ignoring some events", to_watch_them=f"{setting} {value[:LONGEST_ID]}")
+
+    def _native(self, body: bytes, envelope: Envelope) -> Request:
+        if envelope.is_response:
+            raise BadFrameError("unsupported", "it is a response, but neither JSON nor protobuf")
+        stream = self._names.in_headers(envelope) or self._names.fallback(envelope, None)
+        return _request_of("native", [(from_string(body), stream)], envelope, None)
+
+    def _request(self, payload: Payload, envelope: Envelope) -> Request:
+        given, fallback = self._names.in_headers(envelope), self._names.fallback(envelope, payload.id)
+        found: list[tuple[Content, str]] = []
+        for batch in payload.batches:
+            contents = self._contents.split(batch)
+            streams = [given] * len(contents) if given else self._names.in_fields(batch, len(contents))
+            found += zip(contents, (stream or fallback for stream in streams), strict=True)
+            check_count(len(found), MOST_FRAMES, "frames")
+        check_work([content for content, _ in found])
+        finished = [(self._contents.finish(content, stream), stream) for content, stream in found]
+        return _request_of(payload.format, finished, envelope, payload.id)
+
+    def _response(self, payload: Payload, envelope: Envelope) -> Response:
+        if not (request_id := envelope.request_id(payload.id)):
+            raise BadFrameError("unsupported", "it is a response with no id by which to find its request")
+        outputs = read_outputs(payload.batches, self._options.output_name, self._output_width)
+        # Headers come first on a request too, and KServe and Seldon repeat them.
+        stream = self._names.in_headers(envelope)
+        return Response(_format(payload.format, envelope), _short(request_id), outputs, stream)
+
+
+def _request_of(
+    name: str, found: list[tuple[Content, str]], envelope: Envelope, id_in_body: str | None
+) -> Request:
+    message, time, request_id = envelope.message, envelope.time, envelope.request_id(id_in_body)
+    frames = [
+        Frame(f"{message.id}#{place}" if len(found) > 1 else message.id, content, stream, time)
+        for place, (content, stream) in enumerate(found)
+    ]
+    identity = _identity(envelope, frames[0].stream)
+    return Request(
+        _format(name, envelope), frames, request_id and _short(request_id), identity and _short(identity)
+    )
+
+
+def _identity(envelope: Envelope, stream: str) -> str | None:
+    message, event = envelope.message, envelope.event
+    if "id" in event:
+        return " ".join(event.get(name, "") for name in ("id", "source", "type"))
+    if not message.topic and (given := as_text(message.headers.get("x-request-id"))):
+        # A mesh gives one id to all calls of a trace, so the body must be the same too.
+        return f"{given} {stream} {crc32(message.value):08x}"
+    return None
+
+
+def _short(text: str) -> str:
+    """Ids are kept in memory and in the state."""
+    return text if len(text) <= LONGEST_ID else hashlib.sha256(text.encode()).hexdigest()
+
+
+def _format(name: str, envelope: Envelope) -> str:
+    return f"cloudevent/{name}" if envelope.event else name
