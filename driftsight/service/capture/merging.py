@@ -27,7 +27,7 @@ LOOKAHEAD = 3
 class Partition:
     topic: str
     number: int
-    # The offsets of its oldest record, of the first to be read, and of the next to be written.
+    # The offsets of its oldest record, of the next to be read, and of the next to be written.
     first: int
     start: int
     end: int
@@ -103,6 +103,7 @@ class Merger:
         if not error and (self._live or offset < partition.end):
             partition.held.append(from_record(record, self._responses_topic))
             partition.held_bytes += _weight(partition.held[-1])
+            partition.start = offset + 1
         partition.caught_up = bool(error) or (not self._live and offset + 1 >= partition.end)
         self._review(partition)
         return True
@@ -127,8 +128,12 @@ class Merger:
         full = len(ahead) == LOOKAHEAD and (partition.paused or partition.held_bytes > self._share)
         pause = full or (partition.caught_up and not self._live)
         if pause != partition.paused:
-            switch = self._consumer.pause if pause else self._consumer.resume
-            switch([TopicPartition(partition.topic, partition.number)])
+            place = TopicPartition(partition.topic, partition.number, partition.start)
+            if pause:
+                self._consumer.pause([place])
+            else:
+                self._consumer.resume([place])
+                self._consumer.seek(place)  # Wakes the client's thread, which may else sleep for a second.
             partition.paused = pause
 
 
