@@ -65,7 +65,7 @@ def kafka_service(reference, folder):
         service.wait_for(lambda: service.events("partitions assigned"))
 
         def scored():
-            return sum(v for (name, _), v in service.metrics().items() if name == "driftsight_frames_total")
+            return service.total("frames_total")
 
         def send(records):
             expected, in_flight = scored(), {}

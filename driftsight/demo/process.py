@@ -64,6 +64,13 @@ class ServiceProcess:
             for sample in family.samples
         }
 
+    def total(self, name: str) -> float:
+        """Of `driftsight_<name>`, over all its labels."""
+        samples = (
+            sample for family in text_string_to_metric_families(self.scrape()) for sample in family.samples
+        )
+        return sum(sample.value for sample in samples if sample.name == f"driftsight_{name}")
+
     def wait_for(self, condition: Callable[[], T], seconds: float = 60) -> T:
         deadline = time.monotonic() + seconds
         while self.process.poll() is None and time.monotonic() < deadline:

@@ -64,7 +64,8 @@ class Relay:
                 raise ValueError
         except ValueError:
             raise BadFrameError("corrupt", "it is on the features topic, and not in its format") from None
-        if isinstance(item, Answer):  # If it has to be read again, then from here.
+        # An answer is read again from here. A frame that came over HTTP has no other place to be known by.
+        if isinstance(item, Answer) or (isinstance(item, Encoded) and item.position is None):
             item.position = position
         return item
 

@@ -5,8 +5,10 @@ from tests.service.topics import Topics
 
 
 @pytest.fixture
-def serve(tmp_path, reference):
+def serve(tmp_path, reference, request):
     """Starts real services that share one state folder."""
+    if "topics" in request.fixturenames:  # The broker must outlast them.
+        request.getfixturevalue("topics")
     started = []
 
     def start(*arguments, reference=reference):

@@ -167,3 +167,11 @@ def test_prometheus_sees_the_alarm(drifting, tmp_path):
         finally:
             prometheus.terminate()
     assert (alarm["metric"]["model"], alarm["metric"]["stream"]) == ("gate", ODD_NAME)
+
+
+def test_an_answered_frame_survives_kill_9(serve, monitor):
+    service, contents = serve("--checkpoint-seconds", 100), pictures(20)
+    for content in contents[:19]:
+        post(service, content)
+    service.process.kill()
+    assert post(serve(), contents[19])[1]["window"]["hellinger"] == next(monitor.scan(contents)).hellinger

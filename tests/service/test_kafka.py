@@ -1,20 +1,18 @@
 """Real service processes behind a real broker."""
 
 import signal
+import time
 from dataclasses import asdict
 
 from kafka import KafkaProducer
 
 from driftsight import Frame, Monitor, fit
+from tests.service.test_http import post
 from tests.support import WINDOW, pictures
 
 TRAFFIC = pictures(50) + pictures(70, blurred=True)
 # The budget is shared out by time, so the evidence depends on it too.
 BY_TIME = ("start", "end", "onset", "evidence", "slow_hellinger")
-
-
-def total(service, name="driftsight_frames_total"):
-    return sum(value for (metric, _), value in service.metrics().items() if metric == name)
 
 
 def by_identity(windows):
@@ -77,14 +75,14 @@ def test_kill_9_loses_nothing_and_counts_nothing_twice(topics, serve, monitor):
     # Killed with frames applied, but neither saved nor committed.
     topics.send(TRAFFIC[27:73], "a")
     service = serve(*topics.flags, "--checkpoint-seconds", 100)
-    service.wait_for(lambda: total(service) == 46)
+    service.wait_for(lambda: service.total("frames_total") == 46)
     service.process.kill()
     assert topics.committed() == 27
 
     topics.send(TRAFFIC[73:], "a")
     service = serve(*topics.flags)
     service.wait_for(lambda: topics.committed() == 120)
-    assert total(service) == 93
+    assert service.total("frames_total") == 93
     assert by_identity(topics.results()) == scanned(monitor, "a")
 
 
@@ -131,7 +129,7 @@ def test_nothing_is_committed_while_state_cannot_be_saved(topics, serve, monitor
     (tmp_path / "state").unlink()
     (tmp_path / "away").rename(tmp_path / "state")
     service.wait_for(lambda: topics.committed() == 240)
-    assert total(service) == 240
+    assert service.total("frames_total") == 240
     assert by_identity(topics.results()) == scanned(monitor, ["a", "new"])
 
 
@@ -148,3 +146,39 @@ def test_time_windows_follow_the_records_timestamps_across_a_restart(topics, ser
         with serve(*topics.flags, reference=reference) as service:
             service.wait_for(lambda sent=sent: topics.committed() == frames.index(sent[-1]) + 1)
     assert topics.results() == [asdict(window) for window in Monitor(reference).scan(frames)][:4]
+
+
+def test_dead_letters_say_why_and_scores_are_those_of_score(topics, serve, monitor):
+    headers = {"content-type": "image/jpeg", "authorization": "Bearer hush"}
+    topics.send([TRAFFIC[0], b"junk", b"junk" * 500_000, TRAFFIC[1]], "a", partition=0, headers=headers)
+    service = serve(*topics.flags, *topics.flags_for("scores", "dead-letter"))
+    service.wait_for(lambda: topics.committed() == 4)
+
+    small, large = topics.records("dead-letter")
+    assert (small.key(), small.value(), large.value()) == (b"a", b"junk", None)
+    assert dict(small.headers()).keys() == {"content-type", *dict(large.headers())}
+    assert dict(large.headers())["driftsight-id"] == f"{topics.frames}/0/2".encode()
+    assert dict(large.headers())["driftsight-reason"] == b"corrupt"
+    assert [(s["score"], s["ood"]) for s in topics.results("scores")] == [
+        (s.score, s.ood) for s in monitor.score(TRAFFIC[:2])
+    ]
+
+
+def test_http_frames_at_any_replica_reach_one_window(topics, serve, monitor):
+    replicas = [serve(*topics.connection, *topics.flags_for("features", "results")) for _ in range(2)]
+    for number, content in enumerate(TRAFFIC[:40]):  # The group rebalances meanwhile.
+        assert post(replicas[number % 2], content)[1]["status"] == "queued"
+    replicas[0].wait_for(lambda: len(by_identity(topics.results())) == 2)
+    assert by_identity(topics.results()) == scanned(monitor, "a", TRAFFIC[:40])
+
+
+def test_replicas_without_a_features_topic_still_count_each_frame_once(topics, serve):
+    replicas = [serve(*topics.flags, *topics.flags_for("scores"), "--lateness", "1s") for _ in range(2)]
+    for replica in replicas:
+        replica.wait_for(lambda r=replica: r.scrape().count("driftsight_kafka_lag_records{") == 2)
+    for number, content in enumerate(TRAFFIC):
+        topics.send([content], partition=number % 4)
+        time.sleep(0.02)
+    replicas[0].wait_for(lambda: len({window["window"] for window in topics.results()}) == 6)
+    assert {(window["window"], window["count"]) for window in topics.results()} == {(n, 20) for n in range(6)}
+    assert len({score["id"] for score in topics.results("scores")}) == 120
