@@ -3,8 +3,6 @@
 import base64
 import hmac
 import re
-import time
-from functools import lru_cache
 from ipaddress import IPv6Address, ip_address
 from typing import NamedTuple
 
@@ -13,6 +11,7 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from driftsight.service.logs import Repeats
 from driftsight.settings import ListenOptions
 
 HEALTH_PATHS = ("/healthz", "/readyz")
@@ -48,13 +47,16 @@ class Guard:
         self._token = options.access_token
         self._open_networks = options.open_ingest
         self._own_name = options.host.lower()
+        self._repeats = Repeats()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         refusal = None if scope["type"] == "lifespan" else self._judge(scope)
         if refusal is None:
             await self._app(scope, receive, send)
             return
-        _log_once(refusal, _peer(scope), minute=int(time.monotonic() // 60))
+        # The operator needs a refused logger's address, for --open-ingest.
+        if self._repeats.is_new((refusal, _peer(scope))):
+            log.warning("request refused", status=refusal.status, peer=_peer(scope), reason=refusal.message)
         challenge = _CHALLENGE if refusal is NO_TOKEN else None
         await JSONResponse({"detail": refusal.message}, refusal.status, challenge)(scope, receive, send)
 
@@ -111,9 +113,3 @@ def _offered_token(headers: Headers) -> bytes:
             except ValueError:
                 pass
     return b""
-
-
-@lru_cache(256)
-def _log_once(refusal: Refusal, peer: str | None, minute: int) -> None:
-    """A logger that is refused tells nobody, so the operator needs its address, but not for every frame."""
-    log.warning("request refused", status=refusal.status, peer=peer, reason=refusal.message)

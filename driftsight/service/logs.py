@@ -1,9 +1,14 @@
 """One JSON object per line on standard error, from us and from our libraries."""
 
 import logging
+import time
+from collections.abc import Hashable
 
 import structlog
 from structlog.typing import Processor
+
+REPEAT_SECONDS = 60
+MOST_REMEMBERED = 1000
 
 
 def configure_logs() -> None:
@@ -26,3 +31,19 @@ def configure_logs() -> None:
     handler.setFormatter(formatter(processors=rendering, foreign_pre_chain=stamps))
     logging.basicConfig(level=logging.INFO, handlers=[handler], force=True)
     logging.captureWarnings(True)
+
+
+class Repeats:
+    """Lets a fault that recurs all the time be logged once a minute."""
+
+    def __init__(self) -> None:
+        self._seen: set[Hashable] = set()
+        self._since = time.monotonic()
+
+    def is_new(self, fault: Hashable) -> bool:
+        now = time.monotonic()
+        if now - self._since > REPEAT_SECONDS or len(self._seen) >= MOST_REMEMBERED:
+            self._seen, self._since = set(), now
+        new = fault not in self._seen
+        self._seen.add(fault)
+        return new
