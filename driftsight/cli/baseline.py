@@ -18,7 +18,7 @@ TIMEOUT_SECONDS = 150
 LOCAL_SERVICE = "http://127.0.0.1:8000"
 
 Report = dict[str, Any]
-Stream = Annotated[str, typer.Argument(metavar="STREAM")]
+Stream = Annotated[str, typer.Argument(metavar="STREAM", help="The stream's name.")]
 Url = Annotated[str, typer.Option(metavar="URL", help="The replica that has the stream.")]
 with_token = with_settings({"Options": ["token", "token_file"]})
 
@@ -31,7 +31,7 @@ baseline = typer.Typer(
 @with_token
 def show(
     settings: Settings,
-    stream: Annotated[str | None, typer.Argument(metavar="[STREAM]")] = None,
+    stream: Annotated[str | None, typer.Argument(metavar="STREAM", help="Default: all of them.")] = None,
     url: Url = LOCAL_SERVICE,
     as_json: JsonFlag = False,
 ) -> None:

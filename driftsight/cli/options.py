@@ -13,8 +13,22 @@ from driftsight.errors import DriftsightError
 from driftsight.settings import Settings, load_settings
 from driftsight.settings.merged import SECRET_SETTINGS
 from driftsight.settings.secrets import flag_name
+from driftsight.settings.spellings import SECONDS_IN
 
 Command = Callable[..., None]
+
+# In --help, a value is shown as the last word of its flag, unless that word would not say what to give.
+_PLACEHOLDERS = {
+    **dict.fromkeys(["after", "every", "for", "lag", "lateness"], "DURATION"),
+    **dict.fromkeys(["streams", "threads"], "N"),
+    "ack": "WHEN",
+    "brokers": "HOST:PORT",
+    "ingest": "NETWORKS",
+    "kafka": "KEY=VALUE",
+    "reference": "FILE",
+    "state": "DIR|URL",
+    "tls": "on|off",
+}
 
 SourceArgument = Annotated[
     Path,
@@ -32,7 +46,7 @@ def with_settings(panels: dict[str, Iterable[str]]) -> Callable[[Command], Comma
     A field that is named in several panels goes to the last.
     """
     panel_of = {name: panel for panel, names in panels.items() for name in names}
-    in_order = [name for panel in panels for name in panel_of if panel_of[name] == panel]
+    in_order = [name for panel, names in panels.items() for name in names if panel_of[name] == panel]
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
@@ -66,15 +80,22 @@ def _flag(name: str, panel: str) -> Any:
     if field.annotation is bool:
         return Annotated[bool | None, typer.Option(flag, help=field.description, rich_help_panel=panel)]
     choices = get_args(field.annotation) if get_origin(field.annotation) is Literal else ()
-    option = typer.Option(
-        flag,
-        help=field.description + (f" One of: {', '.join(choices)}." if choices else ""),  # type: ignore[operator]
-        metavar=name.rpartition("_")[2].upper(),
-        show_default=_spelt(field.default) if field.default else False,
-        rich_help_panel=panel,
-    )
+    described = str(field.description)
+    if choices:
+        described += f" One of: {', '.join(choices)}."
+    if field.default:
+        described += f" Default: {_spelt(field.default)}."
+    option = typer.Option(flag, help=described, metavar=_placeholder(name), rich_help_panel=panel)
     return Annotated[str | None, option]
 
 
+def _placeholder(name: str) -> str:
+    last_word = name.rpartition("_")[2]
+    return _PLACEHOLDERS.get(last_word, last_word.upper())
+
+
 def _spelt(default: object) -> str:
-    return f"{default.days}d" if isinstance(default, timedelta) else str(default)
+    if not isinstance(default, timedelta):
+        return str(default)
+    seconds = int(default.total_seconds())
+    return next(f"{seconds // size}{unit}" for unit, size in SECONDS_IN.items() if seconds % size == 0)

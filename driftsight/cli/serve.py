@@ -4,17 +4,18 @@ from driftsight.settings import (
     ListenOptions,
     ServeOptions,
     Settings,
-    TopicOptions,
     WatchOptions,
 )
 from driftsight.settings.access import BrokerSecurityOptions
+
+_TOPICS = [name for name in ServeOptions.model_fields if name.endswith("topic")]
 
 
 @with_settings(
     {
         "Options": ["reference", *ServeOptions.model_fields],
         "HTTP": ListenOptions.model_fields,
-        "Kafka": TopicOptions.model_fields,
+        "Kafka": ["brokers", *_TOPICS, "group", "kafka"],
         "Kafka over TLS and SASL": BrokerSecurityOptions.model_fields,
         "Messages": FormatOptions.model_fields,
         "Alarm": WatchOptions.model_fields,

@@ -1,11 +1,13 @@
+import re
+
 import pytest
 
 import driftsight
 from driftsight import DriftsightError
-from driftsight.settings import Settings, load_settings
+from driftsight.settings import ServeOptions, Settings, load_settings
 from driftsight.settings.merged import SECRET_SETTINGS
 from driftsight.settings.secrets import flag_name, variable_name
-from tests.support import ROOT
+from tests.support import ROOT, run
 
 
 def from_file(folder, text, **flags):
@@ -62,3 +64,13 @@ def test_every_setting_is_in_the_manual():
         (variable_name if name in SECRET_SETTINGS else flag_name)(name) for name in Settings.model_fields
     ]
     assert [name for name in spelt if f"`{name}" not in manual] == []
+
+
+def test_serve_help_groups_flags_and_cuts_none_short():
+    panels = run("serve", "--help", COLUMNS="80").stdout.split("╭─ ")[1:]
+    flags = {panel.partition(" ─")[0]: re.findall(r"^│ (--\S+)", panel, re.MULTILINE) for panel in panels}
+    expected = [flag_name(name) for name in ServeOptions.model_fields.keys() - SECRET_SETTINGS]
+    shown = [flag for panel in flags.values() for flag in panel]
+    assert sorted(shown) == sorted([*expected, "--reference", "--config", "--help"])
+    assert {"--brokers", "--group", "--results-topic"} <= set(flags["Kafka"])
+    assert "…" not in "".join(panels)
