@@ -26,7 +26,7 @@ def open_client(
     try:
         return kind(common | defaults | given | {"logger": log, "error_cb": log.error})
     except KafkaException as error:
-        raise DriftsightError(f"Bad Kafka setting: {log.without_secrets(error.args[0].str())}") from None
+        raise DriftsightError(log.explain_refusal(error.args[0])) from None
 
 
 class ResultsTopic:

@@ -1,5 +1,6 @@
 """Turns the TLS and SASL settings into librdkafka's properties."""
 
+import logging
 from pathlib import Path
 
 from driftsight.errors import DriftsightError
@@ -62,6 +63,9 @@ def _check_pem(setting: str, path: Path) -> None:
 def _login(options: BrokerOptions) -> dict[str, str]:
     user, password = options.kafka_user, options.login_password
     if user and password:
+        if password.get_secret_value() != password.get_secret_value().strip():
+            # Windows' echo adds one. It may also belong to the password, so it stays.
+            logging.getLogger("kafka").warning("The Kafka password starts or ends with a space.")
         return {
             "sasl.mechanism": options.kafka_mechanism,
             "sasl.username": user,

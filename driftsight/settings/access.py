@@ -52,7 +52,7 @@ class ListenOptions(_OptionsWithSecrets):
 
 class BrokerSecurityOptions(_OptionsWithSecrets):
     kafka_tls: bool | None = Field(
-        None, description="on or off. Default: on if there is a login, a CA or a certificate."
+        None, description="Whether to use TLS. Default: on if there is a login, a CA or a certificate."
     )
     kafka_ca_file: Path | None = Field(None, description="The brokers' CA, as PEM. Default: the system's.")
     kafka_cert_file: Path | None = Field(None, description="The client certificate, as PEM.")

@@ -1,14 +1,16 @@
 """Secrets come from variables and files. No message here quotes a value, or a path that might be one."""
 
+import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from pydantic import SecretStr
 
 from driftsight.errors import DriftsightError
-from driftsight.files import read_text
+
+LONGEST_SECRET_BYTES = 16 * 1024
 
 # librdkafka's properties that hold a secret.
 SECRET_PROPERTY = re.compile(r"password|passphrase|secret|key\.pem|jaas|oauthbearer\.config", re.IGNORECASE)
@@ -44,17 +46,21 @@ def naming_file(setting: str) -> Iterator[None]:
 
 
 def read_secret(setting: str, value: SecretStr | None, file: Path | None) -> SecretStr | None:
-    """The secret that is given either way, less the line end that editors and `echo` add."""
+    """The secret that is given either way, less the line ends and blank lines that editors and `echo` add."""
     if value and file:
         raise DriftsightError(f"Give {secret_sources(setting)}, not both.")
     if file:
-        with naming_file(f"{setting}_file"):
-            text = read_text(file)
+        with naming_file(f"{setting}_file"), file.open("rb") as opened:
+            content = opened.read(LONGEST_SECRET_BYTES + 1)
     elif value:
-        text = value.get_secret_value()
+        content = os.fsencode(value.get_secret_value())
     else:
         return None
-    secret = text.strip("\r\n")
-    if not re.fullmatch(r"[^\0\r\n]+", secret):
-        raise DriftsightError(f"{secret_sources(setting)} must hold the secret alone, on one line.")
-    return SecretStr(secret)
+    with suppress(UnicodeDecodeError):
+        lines = [line for line in re.split(r"[\r\n]", content.decode("utf-8-sig")) if line.strip()]
+        if len(lines) == 1 and len(content) <= LONGEST_SECRET_BYTES and b"\0" not in content:
+            return SecretStr(lines[0])
+    raise DriftsightError(
+        f"{secret_sources(setting)} must hold the secret alone: "
+        f"one line of UTF-8 text, up to {LONGEST_SECRET_BYTES // 1024} KB."
+    )
