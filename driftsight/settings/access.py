@@ -81,10 +81,10 @@ class BrokerSecurityOptions(_OptionsWithSecrets):
 
 class BrokerOptions(BrokerSecurityOptions):
     brokers: Annotated[str | None, BeforeValidator(join_commas)] = Field(
-        None, description="Kafka brokers, HOST:PORT. Without them, HTTP alone."
+        None, description="Kafka brokers. Without them, HTTP alone."
     )
     kafka: Annotated[dict[str, str | bool], NoDecode, BeforeValidator(key_values)] = Field(
-        {}, repr=False, description="More librdkafka properties, as KEY=VALUE,KEY=VALUE."
+        {}, repr=False, description="More librdkafka properties, with commas between."
     )
 
     @field_validator("brokers")

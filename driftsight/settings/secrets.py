@@ -1,6 +1,5 @@
 """Secrets come from variables and files. No message here quotes a value, or a path that might be one."""
 
-import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -53,7 +52,7 @@ def read_secret(setting: str, value: SecretStr | None, file: Path | None) -> Sec
         with naming_file(f"{setting}_file"), file.open("rb") as opened:
             content = opened.read(LONGEST_SECRET_BYTES + 1)
     elif value:
-        content = os.fsencode(value.get_secret_value())
+        content = value.get_secret_value().encode(errors="surrogatepass")
     else:
         return None
     with suppress(UnicodeDecodeError):
