@@ -14,7 +14,7 @@ _TOPICS = [name for name in ServeOptions.model_fields if name.endswith("topic")]
 @with_settings(
     {
         "Options": ["reference", *ServeOptions.model_fields],
-        "HTTP": ListenOptions.model_fields,
+        "HTTP": [*ListenOptions.model_fields, "http_ack"],
         "Kafka": ["brokers", *_TOPICS, "group", "kafka"],
         "Kafka over TLS and SASL": BrokerSecurityOptions.model_fields,
         "Messages": FormatOptions.model_fields,

@@ -63,10 +63,11 @@ def test_a_wrong_token_is_asked_for_again_and_not_logged(guarded, offer):
     assert TOKEN[:-1] not in (reply.body.decode() + (guarded.folder / "log").read_text()).lower()
 
 
-def test_only_frames_from_the_open_network_are_scored(guarded, frame):
+@pytest.mark.parametrize("path", ["/", "/v1/frames"])
+def test_only_frames_from_the_open_network_are_scored(guarded, frame, path):
     forwarded = {"X-Forwarded-For": TRUSTED, "Forwarded": f"for={TRUSTED}"}
     for last, status in {1: 401, 2: 200, 3: 200, 4: 401}.items():
-        reply = ask(guarded, "POST", f"/v1/frames?stream=from{last}", forwarded, frame, f"127.0.0.{last}")
+        reply = ask(guarded, "POST", f"{path}?stream=from{last}", forwarded, frame, f"127.0.0.{last}")
         assert reply.status == status
     assert set(re.findall(r'stream="(from\d)"', guarded.scrape())) == {"from2", "from3"}
 

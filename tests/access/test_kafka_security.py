@@ -15,7 +15,7 @@ from driftsight.service.kafka_clients import open_client
 from driftsight.service.kafka_security import security_properties
 from driftsight.settings import BrokerOptions
 from driftsight.settings.secrets import flag_name
-from tests.access.support import PASSWORD, TOKEN, ask
+from tests.access.support import BEARER, PASSWORD, TOKEN, ask
 from tests.rigs.certificates import Authority
 from tests.rigs.cluster import Cluster
 from tests.rigs.gateway import Gateway
@@ -42,7 +42,7 @@ def files(tmp_path_factory):
 def gateway():
     with ExitStack() as stack:
         cluster = stack.enter_context(Cluster())
-        for topic in ("frames", "results"):
+        for topic in ("frames", "results", "dead"):
             cluster.create_topic(topic, 1)
         yield lambda *arguments, **named: stack.enter_context(Gateway(cluster, *arguments, **named))
 
@@ -164,7 +164,7 @@ def test_the_service_reads_and_writes_over_mutual_tls_and_scram(
     flags += ["--kafka-user", "ada", "--kafka-password-file", tmp_path / "password"]
     flags += ["--brokers", broker.address, "--topic", "frames", "--results-topic", "results"]
     flags += ["--reference", embedding_reference, "--state", tmp_path / "state", "--checkpoint-seconds", 0.1]
-    flags += ["--kafka", "reconnect.backoff.max.ms=200"]
+    flags += ["--dead-letter-topic", "dead", "--kafka", "reconnect.backoff.max.ms=200"]
     variables = {"DRIFTSIGHT_KAFKA_KEY_PASSWORD": KEY_PASSWORD, "DRIFTSIGHT_TOKEN": TOKEN}
     with ServiceProcess(tmp_path / "log", *flags, **variables) as service:
         service.wait_for(lambda: "Kafka login failed" in (tmp_path / "log").read_text())
@@ -176,9 +176,13 @@ def test_the_service_reads_and_writes_over_mutual_tls_and_scram(
         with open_client(Consumer, options, {"group.id": "test", "auto.offset.reset": "earliest"}) as reader:
             reader.assign([TopicPartition("results", 0)])
             result = json.loads(reader.poll(40).value())
+            assert ask(service, "POST", "/", BEARER, b"no frame").status == 400
+            reader.assign([TopicPartition("dead", 0)])
+            dead_letter = reader.poll(40)
         assert (result["stream"], result["count"]) == ("dock", WINDOW)
+        assert dead_letter.value() == b"no frame"
         service.wait_for(lambda: ask(service, "GET", "/readyz").status == 200)
-        written = service.scrape().encode()
+        written = f"{service.scrape()} {dead_letter.headers()}".encode()
     written += b"".join(
         path.read_bytes() for path in tmp_path.rglob("*") if path.is_file() and path.name != "password"
     )
