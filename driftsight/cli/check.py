@@ -7,7 +7,7 @@ import typer
 
 from driftsight.cli.options import JsonFlag, with_settings
 from driftsight.cli.terminal import messages, plain, results
-from driftsight.cli.traffic import TRAFFIC_PANELS, LiveFlag, counted, show_logs
+from driftsight.cli.traffic import TRAFFIC_PANELS, LiveFlag, as_for_fit, counted, show_logs
 from driftsight.errors import DriftsightError
 from driftsight.files import check_writable
 from driftsight.settings import RuntimeOptions, Settings
@@ -55,19 +55,15 @@ def check(
     if report:
         check_writable(report, inputs=[*(files or []), *filter(None, [settings.reference])])
     monitor = Monitor(settings.reference, **settings.subset(RuntimeOptions)) if settings.reference else None
-    inspector, shown = Inspector(settings, monitor), []
-    newest = count * RECORDS_PER_SAMPLE
+    inspector, shown = Inspector(settings if monitor else as_for_fit(settings), monitor), []
     show_logs()
-    with (
-        nullcontext(saved_traffic(files, header or []))
-        if files
-        else open_traffic(settings, live, newest) as traffic
-    ):
+    newest = count * RECORDS_PER_SAMPLE
+    source = (
+        nullcontext(saved_traffic(files, header or [])) if files else open_traffic(settings, live, newest)
+    )
+    with source as traffic:
         messages.print(plain(traffic.description))
-        is_response, waiting = inspector.decoder.is_response, inspector.pairing.waiting
-        for arrival in (
-            traffic.arrivals if files else samples(traffic, count, is_response, lambda: bool(waiting))
-        ):
+        for arrival in traffic.arrivals if files else samples(traffic, count, inspector):
             for finding in inspector.inspect(arrival):
                 shown.append(finding)
                 if json:
@@ -78,6 +74,8 @@ def check(
         raise DriftsightError("No message came.")
     summary = _summary(shown, inspector.answered)
     (messages if json else results).print(summary)
+    if any(finding.content == "pixels" for finding in shown):
+        messages.print("If the colours look wrong, set --tensor-channels or --tensor-scaling.")
     if report:
         write_findings(report, summary, shown)
         messages.print(plain(f"Wrote {report}."))

@@ -9,7 +9,7 @@ from rich.filesize import decimal
 
 from driftsight.cli.options import with_settings
 from driftsight.cli.terminal import messages, plain, results, table, terminal_progress
-from driftsight.cli.traffic import TRAFFIC_PANELS, LiveFlag, counted, one_line, show_logs
+from driftsight.cli.traffic import TRAFFIC_PANELS, LiveFlag, as_for_fit, counted, one_line, show_logs
 from driftsight.errors import DriftsightError
 from driftsight.monitor.results import iso_time
 from driftsight.settings import Settings
@@ -46,7 +46,7 @@ def record(
     limit = count or (None if seconds else DEFAULT_COUNT)
     show_logs()
     with terminal_progress() as progress:
-        recorder = Recorder(Recording(out), settings, progress)
+        recorder = Recorder(Recording(out), as_for_fit(settings), progress)
         try:
             with open_traffic(settings, live) as traffic:
                 messages.print(plain(traffic.description))
@@ -56,6 +56,10 @@ def record(
             _summarise(recorder)
     if not recorder.streams:
         raise DriftsightError("No frame was recorded. `driftsight check` shows what the messages hold.")
+    if recorder.has_tensors:
+        messages.print(
+            "Look at a frame first. If red and blue are swapped, record with --tensor-channels bgr."
+        )
     if not count and recorder.recording.frames == limit:
         messages.print(f"Stopped at {limit:,} frames. --count or --duration takes more.")
 

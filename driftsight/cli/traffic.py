@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from driftsight.cli.terminal import messages, plain
-from driftsight.settings import FormatOptions, ListenOptions, TopicOptions
+from driftsight.settings import FormatOptions, ListenOptions, Settings, TopicOptions
 from driftsight.settings.access import BrokerSecurityOptions
 
 TRAFFIC_PANELS: dict[str, Iterable[str]] = {
@@ -23,6 +23,12 @@ _KAFKA_CLUTTER = re.compile(r"^\w+ \[.*?\] \[thrd:.*?\]: | \(after \d+ms in stat
 LiveFlag = Annotated[
     bool, typer.Option("--live", help="On Kafka, wait for new messages in place of reading old ones.")
 ]
+
+
+def as_for_fit(settings: Settings) -> Settings:
+    """`serve` takes the usual order of colours from its reference. Before there is one, fit's setting counts."""
+    is_bgr = settings.tensor_channels == "auto" and settings.channel_order == "bgr"
+    return settings.model_copy(update={"tensor_channels": "bgr"}) if is_bgr else settings
 
 
 def show_logs() -> None:

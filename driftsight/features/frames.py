@@ -36,6 +36,11 @@ def check_frame_size(size: int) -> None:
         raise BadFrameError("oversized", f"it is larger than {LARGEST_FRAME_BYTES // 2**20} MB")
 
 
+def check_stream_name(name: str) -> None:
+    if len(name) > LONGEST_STREAM_NAME:
+        raise BadFrameError("bad_stream", f"its stream's name is over {LONGEST_STREAM_NAME} characters")
+
+
 def read_bytes(content: bytes | Path) -> bytes:
     if isinstance(content, Path):
         try:

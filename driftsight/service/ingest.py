@@ -108,7 +108,7 @@ def ingest_routes(replica: Replica, worker: Worker) -> APIRouter:
                     async with threads:
                         return _reply(*await run_in_threadpool(replica.post, message))
         except BadFrameError as error:
-            raise _refusal(replica.reporter.rejected(Rejection.of(head.id, error))) from None
+            raise refusal(replica.reporter.rejected(Rejection.of(head.id, error))) from None
         except BusyError:
             replica.reporter.metrics.count_busy()
             raise
@@ -131,11 +131,11 @@ def _reply(parcel: Parcel, outcomes: Outcomes) -> FrameReply | BatchReply:
         else:
             reply.frames.append(FrameReply(frame.stream, outcome or "queued"))
     if reply.rejected and not reply.frames:
-        raise _refusal(reply.rejected[0])
+        raise refusal(reply.rejected[0])
     return reply.frames[0] if len(reply.frames) == 1 and not reply.rejected else reply
 
 
-def _refusal(rejection: Rejection) -> HTTPException:
+def refusal(rejection: Rejection) -> HTTPException:
     detail = {"reason": rejection.reason, "message": f"The frame cannot be used: {rejection.message}."}
     return HTTPException(_STATUS.get(rejection.reason, 400), detail)
 

@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 import structlog
 
 from driftsight.errors import BadFrameError
-from driftsight.features.frames import LONGEST_STREAM_NAME, Frame
+from driftsight.features.frames import Frame, check_stream_name
 from driftsight.monitor.assessment import Assessment
 from driftsight.monitor.fleet import Fleet
 from driftsight.monitor.inspection import inspect
@@ -53,8 +53,7 @@ class Ledger:
         """False for a frame that the stream already holds. Raises `BadFrameError` if it cannot have one."""
         if owned := self.roster.streams.get(stream):
             return not (position and owned.saved.offsets.covers(position))
-        if len(stream) > LONGEST_STREAM_NAME:
-            raise BadFrameError("bad_stream", f"its stream's name is over {LONGEST_STREAM_NAME} characters")
+        check_stream_name(stream)
         if len(self.roster.streams) >= self._max_streams:
             message = f"{stream!r} is one stream more than --max-streams {self._max_streams}"
             raise BadFrameError("too_many_streams", message)

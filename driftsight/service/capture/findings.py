@@ -1,6 +1,7 @@
 """`check`: what one message turns out to hold."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from driftsight.errors import BadFrameError, RejectionReason
 from driftsight.features.decoding import Pixels, decode
-from driftsight.features.frames import Frame
+from driftsight.features.frames import LONGEST_STREAM_NAME, Frame
 from driftsight.features.graphs.image_input import DEFAULT_SIDE
 from driftsight.monitor.pipeline import Monitor
 from driftsight.monitor.results import Rejection, iso_time
@@ -56,14 +57,22 @@ class Finding:
 
 class Inspector:
     def __init__(self, options: FormatOptions, monitor: Monitor | None) -> None:
-        self.decoder = Decoder(options, monitor.reference if monitor else None)
-        self.pairing = Pairing[int]()
+        self._decoder = Decoder(options, monitor.reference if monitor else None)
+        self._pairing = Pairing[int]()
         # Requests whose response was among the samples.
         self.answered = 0
         self._links, self._monitor = Links(options), monitor
         encoder = monitor.reference.contents.encoder if monitor else None
         self._size = encoder.size if encoder else (DEFAULT_SIDE, DEFAULT_SIDE)
         self._full_decoding = bool(encoder and encoder.full_decoding)
+
+    def is_response(self, message: Message) -> bool:
+        with suppress(BadFrameError):
+            return self._decoder.is_response(message) or isinstance(self._decoder.decode(message), Response)
+        return False
+
+    def awaits_responses(self) -> bool:
+        return bool(self._pairing.waiting)
 
     def inspect(self, arrival: Arrival) -> list[Finding]:
         assert arrival.message
@@ -77,18 +86,19 @@ class Inspector:
         try:
             if problem:
                 raise problem
-            decoded = self.decoder.decode(message)
-            if isinstance(decoded, Request) and decoded.frames:
-                return self._frames(decoded)
-            return [self._response(message, decoded) if isinstance(decoded, Response) else unread]
+            decoded = self._decoder.decode(message)
         except BadFrameError as error:
             return [unread.refused(error)]
+        if decoded is None:
+            return [replace(unread, message=self._decoder.why_ignored(message))]
+        return self._frames(decoded) if isinstance(decoded, Request) else [self._response(message, decoded)]
 
     def _frames(self, request: Request) -> list[Finding]:
         frames, findings = request.frames[:FRAMES_SHOWN], []
         for frame, picture in zip(frames, pictures_of(frames, self._links), strict=True):
             time = None if frame.time is None else iso_time(frame.time)
-            found = Finding(str(frame.id), "frame", request.format, frame.stream, time, request.request_id)
+            stream = frame.stream[: LONGEST_STREAM_NAME + 1]
+            found = Finding(str(frame.id), "frame", request.format, stream, time, request.request_id)
             found.batch = len(request.frames)
             try:
                 if isinstance(picture, BadFrameError):
@@ -98,7 +108,7 @@ class Inspector:
             except BadFrameError as error:
                 found = found.refused(error)
             findings.append(found)
-        if response := self.pairing.add_request(request.request_id, len(request.frames)):
+        if response := self._pairing.add_request(request.request_id, len(request.frames)):
             self.answered += len(response.outputs) == len(request.frames)
         return findings
 
@@ -128,7 +138,7 @@ class Inspector:
         found = Finding(message.id, "response", response.format, response.stream, None, response.request_id)
         found.batch, found.size, found.range = len(outputs), outputs.shape[1:], _range(outputs)
         try:
-            if (frames := self.pairing.add_response(response)) is not None:
+            if (frames := self._pairing.add_response(response)) is not None:
                 check_rows(response, frames)
                 self.answered += 1
             if self._monitor and (fitted := self._monitor.reference.contents.outputs):

@@ -10,10 +10,9 @@ from PIL import Image
 from driftsight.errors import BadFrameError
 from driftsight.features.decoding import FORMATS, decode
 from driftsight.features.embeddings import LARGEST_WIDTH, parse_npy, read_embeddings
-from driftsight.features.frames import Content, Frame
-from driftsight.service.wire.links import Links
+from driftsight.features.frames import Content, Frame, check_stream_name
+from driftsight.service.wire.links import AT_ONCE, Links
 
-LINKS_AT_ONCE = 32
 _SUFFIXES = {"JPEG": ".jpg", "MPO": ".jpg", "JPEG2000": ".jp2"}
 
 
@@ -63,9 +62,11 @@ def png_bytes(pixels: np.ndarray) -> bytes:
 
 def pictures_of(frames: list[Frame], links: Links) -> Iterator[Picture | BadFrameError]:
     """One for each frame. Links are fetched only as the pictures are asked for."""
-    for start in range(0, len(frames), LINKS_AT_ONCE):
-        for content in links.fetch([frame.content for frame in frames[start : start + LINKS_AT_ONCE]]):
+    for start in range(0, len(frames), AT_ONCE):
+        some = frames[start : start + AT_ONCE]
+        for frame, content in zip(some, links.fetch([frame.content for frame in some]), strict=True):
             try:
+                check_stream_name(frame.stream)
                 yield content if isinstance(content, BadFrameError) else _examine(content)
             except BadFrameError as error:
                 yield error

@@ -10,8 +10,10 @@ from contextlib import contextmanager
 from fastapi import FastAPI, HTTPException, Request
 
 from driftsight.errors import BadFrameError
+from driftsight.monitor.results import Rejection
 from driftsight.service.bodies import BodyBudget, read_message
 from driftsight.service.capture.arrivals import TICK_SECONDS, Arrival, Traffic
+from driftsight.service.ingest import refusal
 from driftsight.service.listening import http_server, listen
 from driftsight.service.transports import from_request
 from driftsight.service.wire.messages import Message
@@ -33,8 +35,7 @@ class _Handover:
         if not await asyncio.wrap_future(taken) or arrival.surplus:
             raise HTTPException(503, "No more messages are taken.")
         if error := arrival.problem:
-            detail = {"reason": error.reason, "message": f"The message cannot be used: {error}."}
-            raise HTTPException(413 if error.reason == "oversized" else 400, detail)
+            raise refusal(Rejection.of(message.id, error))
 
     def arrivals(self, serving: Future[None]) -> Iterator[Arrival]:
         while not serving.done():

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections import Counter, defaultdict, deque
+from collections import Counter, deque
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -48,8 +48,9 @@ class _Pending(NamedTuple):
 class Recorder:
     def __init__(self, recording: Recording, options: ServeOptions, progress: Progress) -> None:
         self.recording = recording
-        self.streams: dict[str, StreamTally] = defaultdict(StreamTally)
+        self.streams: dict[str, StreamTally] = {}
         self.skipped: Counter[str] = Counter()
+        self.has_tensors = False
         self._decoder, self._links = Decoder(options), Links(options)
         self._max_streams, self._progress = options.max_streams, progress
         self._pairing, self._identities = Pairing[list[Row | None]](), Recent()
@@ -74,26 +75,31 @@ class Recorder:
             self._list_rows(math.inf)
 
     def _take(self, arrival: Arrival, message: Message, room: int | None) -> None:
-        if room == 0 and not self._decoder.is_response(message):
-            arrival.surplus = True
-            return
+        """With no room left, only responses are of use."""
+        arrival.surplus = room == 0
         try:
             if arrival.problem:
                 raise arrival.problem
             decoded = self._decoder.decode(message)
-            if isinstance(decoded, Response):
-                self._add_outputs(self._pairing.add_response(decoded), decoded)
-            elif decoded is None:
-                self.skipped["ignored"] += 1
-            elif decoded.identity in self._identities:
-                self.skipped["repeated"] += 1
-            else:
-                self._add_request(arrival, decoded, room)
         except BadFrameError as error:
-            arrival.problem = self._skip(message.id, error)
+            arrival.problem = error
+            if not arrival.surplus:
+                self._skip(message.id, error.reason + " response" * self._decoder.is_response(message), error)
+            return
+        if isinstance(decoded, Response):
+            arrival.surplus = False
+            self._add_outputs(self._pairing.add_response(decoded), decoded)
+        elif arrival.surplus:
+            return
+        elif decoded is None:
+            self._skip(message.id, "ignored", self._decoder.why_ignored(message))
+        elif decoded.identity in self._identities:
+            self._skip(message.id, "repeated", "it was delivered before")
+        else:
+            self._add_request(arrival, decoded, room)
 
     def _add_request(self, arrival: Arrival, request: Request, room: int | None) -> None:
-        frames, problem = request.frames[:room], None
+        frames = request.frames[:room]
         rows: list[Row | None] = [None] * len(request.frames)
         self._pending.append(_Pending(time.monotonic() + RESPONSE_SECONDS, request.request_id, rows))
         self._pending_rows += len(rows)
@@ -101,10 +107,11 @@ class Recorder:
             try:
                 rows[place] = self._save(frame, picture)
             except BadFrameError as error:
-                problem = self._skip(frame.id, error)
+                arrival.problem = error
+                self._skip(frame.id, error.reason, error)
         if not any(rows):
-            arrival.problem = problem
             return
+        arrival.problem = None
         if request.identity:
             self._identities.add(request.identity)
         if response := self._pairing.add_request(request.request_id, rows):
@@ -120,6 +127,7 @@ class Recorder:
             raise BadFrameError("too_many_streams", f"--max-streams is {self._max_streams}")
         row = self.recording.save_frame(frame, picture)
         self.streams.setdefault(frame.stream, StreamTally())
+        self.has_tensors |= picture.kind == "pixels"
         self._progress.advance(1)
         return row
 
@@ -129,7 +137,7 @@ class Recorder:
         try:
             check_rows(response, len(rows))
         except BadFrameError as error:
-            self._skip(f"the response to {response.request_id!r}", error)
+            self._skip(repr(response.request_id), f"{error.reason} response", error)
             return
         for row, output in zip(rows, response.outputs, strict=True):
             if row:
@@ -148,8 +156,7 @@ class Recorder:
                 self.recording.list_row(row)
                 self.streams[row.stream].add(row)
 
-    def _skip(self, name: str | int, error: BadFrameError) -> BadFrameError:
-        self.skipped[error.reason] += 1
-        if self.skipped[error.reason] <= EXAMPLES_PER_REASON:
-            self._progress.note(f"Skipped {name} ({error.reason}): {error}.")
-        return error
+    def _skip(self, name: str | int, reason: str, why: BadFrameError | str) -> None:
+        self.skipped[reason] += 1
+        if self.skipped[reason] <= EXAMPLES_PER_REASON:
+            self._progress.note(f"Skipped {name} ({reason}): {why}.".replace("\n", "\\n"))

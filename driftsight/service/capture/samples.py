@@ -3,31 +3,29 @@
 import math
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from driftsight.service.capture.arrivals import LINGER_SECONDS, Arrival, Traffic
-from driftsight.service.wire.messages import Message
+from driftsight.service.capture.findings import Inspector
 
 # A topic may hold a request and a response of both a transformer and a predictor for each frame.
 RECORDS_PER_SAMPLE = 4
 
 
-def samples(
-    traffic: Traffic, count: int, is_response: Callable[[Message], bool], awaits_responses: Callable[[], bool]
-) -> Iterator[Arrival]:
+def samples(traffic: Traffic, count: int, inspector: Inspector) -> Iterator[Arrival]:
     """`count` messages, with the responses among them: the last of a topic's past, or else the first."""
     if traffic.is_past:
-        yield from _last(traffic, count, is_response)
+        yield from _last(traffic, count, inspector)
         return
     requests, responses, until = 0, 0, math.inf
     for arrival in traffic.arrivals:
         if requests == count:
             until = min(until, time.monotonic() + LINGER_SECONDS)
-            if not awaits_responses() or time.monotonic() > until:
+            if not inspector.awaits_responses() or time.monotonic() > until:
                 return
         if arrival.message is None:
             continue
-        if not is_response(arrival.message):
+        if not inspector.is_response(arrival.message):
             arrival.surplus = requests == count
             requests += not arrival.surplus
         else:
@@ -38,11 +36,11 @@ def samples(
             yield arrival
 
 
-def _last(traffic: Traffic, count: int, is_response: Callable[[Message], bool]) -> Iterator[Arrival]:
+def _last(traffic: Traffic, count: int, inspector: Inspector) -> Iterator[Arrival]:
     requests: deque[Arrival] = deque(maxlen=count)
     responses: deque[Arrival] = deque(maxlen=count)
     for arrival in traffic.arrivals:
         if arrival.message:
-            (responses if is_response(arrival.message) else requests).append(arrival)
+            (responses if inspector.is_response(arrival.message) else requests).append(arrival)
     yield from requests
     yield from responses

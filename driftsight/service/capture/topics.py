@@ -35,7 +35,7 @@ def open_topics(options: TopicOptions, live: bool, newest: int | None) -> Iterat
         topics = _list_topics(consumer, options)
         partitions = [
             partition
-            for topic in dict.fromkeys(filter(None, (options.topic, options.responses_topic)))
+            for topic in dict.fromkeys(options.traffic_topics)
             for partition in _measure(consumer, topics, topic, 0 if live else newest)
         ]
         if not live and all(each.start == each.end for each in partitions if each.topic == options.topic):

@@ -6,24 +6,22 @@ from driftsight.service.capture.findings import FRAMES_SHOWN, Finding
 def facts_of(finding: Finding) -> dict[str, str]:
     facts = {
         "Format": finding.format,
-        "Batch": _batch(finding.batch),
+        "Batch": _batch(finding),
         "Stream": finding.stream,
         "Time": finding.time or ("none" if finding.status == "frame" else None),
         "Request": finding.request_id,
         **_contents(finding),
         "Score": None if finding.score is None else _score(finding.score, finding.ood),
-        "Reason": finding.reason and f"{finding.reason}: {finding.message}.",
-        "Note": _note(finding),
+        "Reason": finding.message and ": ".join(filter(None, (finding.reason, finding.message))) + ".",
     }
     return {name: value for name, value in facts.items() if value}
 
 
-def _batch(frames: int | None) -> str | None:
-    return (
-        f"{frames:,} frames" + f", the first {FRAMES_SHOWN} shown" * (frames > FRAMES_SHOWN)
-        if frames and frames > 1
-        else None
-    )
+def _batch(finding: Finding) -> str | None:
+    if not finding.batch or finding.batch == 1:
+        return None
+    is_cut = finding.batch > FRAMES_SHOWN and finding.status != "response"
+    return f"{finding.batch:,} frames" + f", of which {FRAMES_SHOWN} are shown" * is_cut
 
 
 def _contents(finding: Finding) -> dict[str, str]:
@@ -39,14 +37,10 @@ def _contents(finding: Finding) -> dict[str, str]:
     if finding.content:
         return {"Embedding": f"{size} numbers, {span}"}
     return {
-        "Outputs": f"{size or 1} for each frame, {span}",
+        "Outputs": f"{f'{size} numbers' if size else 'a class number'} for each frame, {span}",
         "Classes": ", ".join(map(str, finding.classes or ())),
     }
 
 
 def _score(score: float, ood: bool | None) -> str:
     return f"{score:.2f}, {'out of distribution' if ood else 'like the reference'}"
-
-
-def _note(finding: Finding) -> str | None:
-    return None

@@ -21,6 +21,7 @@ from driftsight.service.wire.tensors import Payload
 from driftsight.settings import FormatOptions
 
 LONGEST_ID = 200
+_ERROR_OR_UNWATCHED = "it reports an error, or is a response and the reference has no outputs"
 
 log = structlog.get_logger()
 
@@ -61,6 +62,12 @@ class Decoder:
         except Exception as error:  # No message may stop the service, whatever was overlooked.
             raise BadFrameError("corrupt", first_line(error)[:200]) from error
 
+    def why_ignored(self, message: Message) -> str:
+        """For a message that `decode` gave None for."""
+        envelope = Envelope.of(message)
+        plainly = None if envelope.is_structured else self._ignores(envelope)
+        return plainly or self._ignores(open_body(envelope)[0]) or _ERROR_OR_UNWATCHED
+
     def _decode(self, message: Message) -> Request | Response | None:
         envelope = Envelope.of(message)
         if not envelope.is_structured and self._ignores(envelope):
@@ -75,24 +82,26 @@ class Decoder:
             return self._response(payload, envelope) if self._reads_responses else None
         return self._request(payload, envelope)
 
-    def _ignores(self, envelope: Envelope) -> bool:
+    def _ignores(self, envelope: Envelope) -> str | None:
+        """Why, if it does."""
         message, event = envelope.message, envelope.event
-        is_tombstone = message.topic and not message.value
-        if is_tombstone or envelope.is_error or (envelope.is_response and not self._reads_responses):
-            return True
+        if message.topic and not message.value:
+            return "it has no value"
+        if envelope.is_error or (envelope.is_response and not self._reads_responses):
+            return _ERROR_OR_UNWATCHED
         if event and not envelope.is_inference_event and event["type"] != self._options.event_type:
-            self._say_ignored("--event-type", event["type"])
-            return True
+            return self._say_ignored("--event-type", event["type"])
         if (component := event.get("component", self._options.component)) != self._options.component:
-            self._say_ignored("--component", component)
-            return True
-        return False
+            return self._say_ignored("--component", component)
+        return None
 
-    def _say_ignored(self, setting: str, value: str) -> None:
+    def _say_ignored(self, setting: str, value: str) -> str:
         """Once, since it may be why nothing is watched."""
+        remedy = f"{setting} {value[:LONGEST_ID]}"
         if setting not in self._said:
             self._said.add(setting)
-            log.info("ignoring some events", to_watch_them=f"{setting} {value[:LONGEST_ID]}")
+            log.info("ignoring some events", to_watch_them=remedy)
+        return f"such events count only with {remedy}"
 
     def _native(self, body: bytes, envelope: Envelope) -> Request:
         if envelope.is_response:

@@ -1,0 +1,3 @@
+from tests.service.conftest import topics
+
+__all__ = ["topics"]
