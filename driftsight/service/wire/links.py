@@ -1,10 +1,8 @@
 """Frames that lie in object storage, fetched only from the folders that the operator lists."""
 
+import asyncio
 import re
-import threading
 from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from datetime import timedelta
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
@@ -29,55 +27,50 @@ class Link(bytes):
 
 
 class Links:
-    """Safe to call from any thread."""
+    """Safe to call from any thread that runs no event loop."""
 
     def __init__(self, options: FormatOptions) -> None:
         self._prefixes, self._seconds = tuple(options.link_prefixes), options.link_seconds
         self._stores: dict[str, ObjectStore] = {}
-        self._opening = threading.Lock()
 
     def fetch(self, contents: Sequence[Content]) -> list[Content | BadFrameError]:
         """Other contents pass through. Each round of `AT_ONCE` links ends within the time limit."""
         results: list[Content | BadFrameError] = list(contents)
         links = [(place, content) for place, content in enumerate(contents) if isinstance(content, Link)]
         for start in range(0, len(links), AT_ONCE):
-            # A pool for each round, so that no link spends its time waiting for another's thread.
-            pool = ThreadPoolExecutor(AT_ONCE, "link")
-            downloads = {
-                place: pool.submit(self._download, link) for place, link in links[start : start + AT_ONCE]
-            }
-            pool.shutdown(wait=False)
-            wait(downloads.values(), self._seconds)
-            for place, download in downloads.items():
-                results[place] = self._outcome(download)
+            places, wanted = zip(*links[start : start + AT_ONCE], strict=True)
+            for place, result in zip(places, asyncio.run(self._fetch_together(wanted)), strict=True):
+                results[place] = result
         return results
 
-    def _outcome(self, download: Future[bytes]) -> bytes | BadFrameError:
+    async def _fetch_together(self, links: Sequence[Link]) -> list[bytes | BadFrameError]:
+        return await asyncio.gather(*map(self._fetch_one, links))
+
+    async def _fetch_one(self, link: Link) -> bytes | BadFrameError:
         try:
-            return download.result(timeout=0)
+            url, key = self._allowed(link)
+            store = self._store(url)
+            # The client's own timeout starts anew with each try, and setting it drops AWS_ALLOW_HTTP.
+            async with asyncio.timeout(self._seconds):
+                found = await store.get_async(key)
+                if found.meta["size"] > LARGEST_OBJECT_BYTES:
+                    raise BadFrameError(
+                        "oversized", f"it links to more than {LARGEST_OBJECT_BYTES // 2**20} MB"
+                    )
+                return bytes(await found.bytes_async())
         except BadFrameError as error:
             return error
         except TimeoutError:
-            return BadFrameError(
-                "unreadable", f"its link gave no frame within --link-seconds {self._seconds:g}"
-            )
+            problem = f"gave no frame within --link-seconds {self._seconds:g}"
         except FileNotFoundError:
-            return BadFrameError("unreadable", "its link leads to no object")
+            problem = "leads to no object"
         except Exception as error:  # The library's errors have no one base.
-            return BadFrameError("unreadable", f"its link cannot be read: {first_line(error)[:300]}")
-
-    def _download(self, link: Link) -> bytes:
-        store, key = self._allowed(link)
-        found = self._store(store).get(key)
-        if found.meta["size"] > LARGEST_OBJECT_BYTES:
-            raise BadFrameError("oversized", f"it links to more than {LARGEST_OBJECT_BYTES // 2**20} MB")
-        return bytes(found.bytes())
+            problem = f"cannot be read: {first_line(error)[:300]}"
+        return BadFrameError("unreadable", f"its link {_shown(link)!r} {problem}")
 
     def _allowed(self, link: Link) -> tuple[str, str]:
         """Keys are literal. One that would stray if a proxy decoded it is refused all the same."""
-        url = link[: LONGEST_LINK + 1].decode(errors="replace")
-        # The rest of a link may hold a signature or a password.
-        shown = re.sub(r"//[^/]*@", "//", url).partition("?")[0][:200]
+        url, shown = link[: LONGEST_LINK + 1].decode(errors="replace"), _shown(link)
         if not url.startswith(self._prefixes) or not (parts := STORE_URL.fullmatch(url)):
             raise BadFrameError(
                 "forbidden_link", f"it links to {shown!r}, which is under none of --link-prefixes"
@@ -89,11 +82,13 @@ class Links:
     def _store(self, url: str) -> "ObjectStore":
         from obstore.store import from_url
 
-        # The client has limits too, so that a download that was given up on ends soon after.
-        limit, pause = timedelta(seconds=self._seconds), timedelta(seconds=0.1)
-        backoff = {"init_backoff": pause, "max_backoff": 5 * pause, "base": 2}
-        retries = {"backoff": backoff, "max_retries": 2, "retry_timeout": limit}
-        with self._opening:
-            if url not in self._stores:
-                self._stores[url] = from_url(url, client_options={"timeout": limit}, retry_config=retries)  # type: ignore[call-overload]
-            return self._stores[url]
+        if url not in self._stores:
+            self._stores[url] = from_url(url)
+        return self._stores[url]
+
+
+def _shown(link: Link) -> str:
+    """Without a signature or a password."""
+    return re.sub(r"//[^/]*:[^/]*@", "//", link[:LONGEST_LINK].decode(errors="replace")).partition("?")[0][
+        :200
+    ]

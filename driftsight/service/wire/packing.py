@@ -5,7 +5,6 @@ from contextlib import suppress
 
 import pybase64
 from isal import isal_zlib
-from isal.igzip_lib import IsalError
 
 from driftsight.errors import BadFrameError
 from driftsight.features.frames import LARGEST_FRAME_BYTES
@@ -61,7 +60,7 @@ def _inflate(packed: bytes) -> bytes:
         inflater = isal_zlib.decompressobj(isal_zlib.MAX_WBITS + 16 * packed.startswith(_GZIP))
         try:
             members.append(inflater.decompress(packed, room + 1))
-        except IsalError:
+        except isal_zlib.error:  # type: ignore[misc]
             raise BadFrameError("corrupt", "its compression is damaged") from None
         if (room := room - len(members[-1])) < 0:
             raise BadFrameError("oversized", f"it inflates to more than {limit // 2**20} MB")

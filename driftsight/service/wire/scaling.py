@@ -10,9 +10,10 @@ from driftsight.features.decoding import Pixels
 from driftsight.features.scalings import SCALINGS, Colour
 from driftsight.settings import FormatOptions
 
+PLAIN = ("unit", "raw", "symmetric")
 # Where several fit a picture of few shades, the first is taken.
 KNOWN: dict[str, tuple[Colour, Colour]] = {
-    **{name: SCALINGS[name] for name in ("unit", "raw", "symmetric", "imagenet")},
+    **{name: SCALINGS[name] for name in (*PLAIN, "imagenet")},
     "clip": ((0.48145466, 0.4578275, 0.40821073), (0.26862954, 0.26130258, 0.27577711)),
     "caffe": ((123.68 / 255, 116.779 / 255, 103.939 / 255), (1 / 255,) * 3),
 }
@@ -71,9 +72,10 @@ class Scaler:
         ends = np.stack([values.min(axis=1), values.max(axis=1)], axis=1)
         if not np.isfinite(ends).all():
             raise BadFrameError("corrupt", "its pixels hold NaN or infinity")
-        sample = np.hstack([ends, _sample(values, SAMPLED_PIXELS)])
+        # An odd step does not stay in one column.
+        sample = np.hstack([ends, values[:, :: values.shape[1] // SAMPLED_PIXELS | 1]])
         levels = sample * self._gains[len(values)][..., None] + self._offsets[len(values)][..., None]
-        if scaling := self._by_levels(levels, stream) or self._by_range(levels, values, stream):
+        if scaling := self._by_levels(levels, stream) or self._by_range(levels, ends, stream):
             return scaling
         problem = "do not fit the given scaling" if self._given else "do not show how they were scaled"
         raise BadFrameError(
@@ -93,18 +95,19 @@ class Scaler:
         exact, shown = self._where(errors < EXACT), self._shown.get(stream)
         return shown if shown in exact else next(iter(exact), None)
 
-    def _by_range(self, levels: np.ndarray, values: np.ndarray, stream: str) -> Scaling | None:
+    def _by_range(self, levels: np.ndarray, ends: np.ndarray, stream: str) -> Scaling | None:
         """For a picture that was resized as floats."""
         darkest, brightest = levels.min(axis=(1, 2)), levels.max(axis=(1, 2))
         fitting = self._where((darkest > -OVERSHOOT) & (brightest < 255 + OVERSHOOT))
         if (shown := self._shown.get(stream)) in fitting or self._given:
             return shown if shown in fitting else next(iter(fitting), None)
+        # Many normalisations have about the same range, so those must hit pure black or white exactly.
+        hits = (np.abs(levels[..., :2] - (0, 255)) < EXACT).sum(axis=2)
+        # Green alone would not show the order of the colours.
+        pinned = self._where((hits.sum(axis=1) >= 2) & hits[:, ::2].any(axis=1))
         filled = self._where((np.abs(darkest) < MARGIN) & (np.abs(brightest - 255) < MARGIN))
-        # Few distinct values were whole levels once, so other means than these were taken off.
-        smooth = len(np.unique(_sample(values[:1], 2000))) > 256
-        names = ("raw", "unit", "symmetric", *["imagenet"] * smooth)
-        found = [one for one in filled if one.name in names]
-        if values.min() >= 0 and values.max() > LARGEST_NORMALISED:
+        found = [one for one in fitting if one in (filled if one.name in PLAIN else pinned)]
+        if ends.min() >= 0 and ends.max() > LARGEST_NORMALISED:
             found = [one for one in fitting if one.name == "raw"]
         return self._remember(stream, found[0]) if found else None
 
@@ -133,18 +136,13 @@ def _candidates(options: FormatOptions, bgr: bool) -> list[Scaling]:
     return scalings
 
 
-def _sample(values: np.ndarray, count: int) -> np.ndarray:
-    # An odd step does not stay in one column.
-    return values[:, :: values.shape[1] // count | 1]
-
-
 def _from_integers(picture: np.ndarray) -> np.ndarray:
     if picture.dtype == np.int8:
         return picture.astype(np.int16) + 128
     if picture.dtype == np.uint8 or 0 <= picture.min() <= picture.max() <= 255:
         return picture
     if picture.dtype == np.uint16:
-        return picture >> 8
+        return np.asarray(picture >> 8)
     raise BadFrameError(
         "unsupported",
         f"its pixels run from {picture.min()} to {picture.max()}, not from 0 to 255; "

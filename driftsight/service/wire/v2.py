@@ -22,7 +22,7 @@ def read_v2(document: Document, rest: memoryview) -> Payload:
     listed = document[_key(document)]
     sizes = [_binary_size(tensor) for tensor in listed]
     total = sum(size or 0 for size in sizes)
-    if (start := len(rest) - total) < 0 or bytes(rest[:start]).strip():
+    if (start := len(rest) - total) < 0 or bytes(rest[:start]).strip(b" \r\n"):
         raise BadFrameError("corrupt", f"its binary tensors should have {total:,} bytes, not {len(rest):,}")
     batch = Batch()
     for tensor, size in zip(listed, sizes, strict=True):
