@@ -26,7 +26,7 @@ LiveFlag = Annotated[
 
 
 def as_for_fit(settings: Settings) -> Settings:
-    """`serve` takes the usual order of colours from its reference. Before there is one, fit's setting counts."""
+    """`serve` takes the order of colours from its reference. Until there is one, fit's setting counts."""
     is_bgr = settings.tensor_channels == "auto" and settings.channel_order == "bgr"
     return settings.model_copy(update={"tensor_channels": "bgr"}) if is_bgr else settings
 

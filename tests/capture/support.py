@@ -2,9 +2,9 @@ import csv
 import re
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 
-import httpx
 import numpy as np
 from typer.testing import CliRunner
 
@@ -50,7 +50,13 @@ def started(*arguments):
 
 @contextmanager
 def listening(*arguments):
+    """The process, and a function that posts a message to it and returns the status."""
+
+    def post(sent, path="/"):
+        with closing(HTTPConnection("127.0.0.1", port, timeout=30)) as connection:
+            connection.request("POST", path, sent.value, sent.headers)
+            return connection.getresponse().status
+
     with started(*arguments, "--port", 0) as (process, line):
-        url = re.search(r"http://127\.0\.0\.1:\d+", line)[0]
-        with httpx.Client(base_url=url, trust_env=False, timeout=30) as client:
-            yield process, client
+        port = int(re.search(r"http://127\.0\.0\.1:(\d+)", line)[1])
+        yield process, post

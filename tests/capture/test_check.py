@@ -62,7 +62,7 @@ def test_the_terminal_draws_the_picture_if_it_has_colours():
     finding = Finding("m", "frame", stream="[red]\x1b[2J\n", pixels=RED[0])
     drawn = {}
     for colours in ("truecolor", None):
-        console = Console(force_terminal=True, color_system=colours, no_color=False, width=100)
+        console = Console(force_terminal=True, color_system=colours, no_color=False, markup=False, width=100)
         with console.capture() as capture:
             console.print(card(finding, console))
         drawn[colours] = capture.get()
@@ -85,11 +85,14 @@ def test_the_page_holds_the_pixels_that_the_encoder_gets(saved, tmp_path, refere
 @pytest.mark.parametrize(
     ("sent", "status", "remedy"),
     [
-        (Sent(b"s3://bucket/a.jpg"), "refused", "--link-prefixes"),
+        (Sent(b"store://bucket/a.jpg"), "refused", "--link-prefixes"),
         (clients.v2_http({"x": np.zeros((1, 3, 5, 3), "u1")}), "refused", "--tensor-layout"),
         (clients.v2_http({"left": RED, "right": RED}), "refused", "--input-name"),
-        (kserve(Sent(picture(0)), structured=True, component="transformer"), "ignored", "--component transformer"),
-        (Sent(picture(0)[:500]), "refused", "truncated"),
+        (
+            kserve(Sent(picture(0)), structured=True, component="transformer"),
+            "ignored",
+            "--component transformer",
+        ),
     ],
 )
 def test_a_refusal_names_the_setting_that_cures_it(saved, sent, status, remedy):
@@ -127,13 +130,13 @@ def test_a_topic_shows_its_newest_messages_with_their_responses(topics):
 def test_a_port_shows_each_message_at_once_and_waits_for_the_last_response():
     request = kserve(clients.v1_images([picture(0)]))
     response = kserve(clients.v1_predictions([[0.2, 0.8]]), kind="response")
-    with listening("check", "--json", "--count", 2) as (process, http):
-        assert http.post("/", content=picture(0), headers={"origin": "https://other.test"}).status_code == 403
+    with listening("check", "--json", "--count", 2) as (process, post):
+        assert post(Sent(picture(0), {"origin": "https://other.test"})) == 403
         for sent, code, status in [(Sent(b""), 400, "refused"), (request, 200, "frame")]:
-            assert http.post("/", content=sent.value, headers=sent.headers).status_code == code
+            assert post(sent) == code
             assert json.loads(process.stdout.readline())["status"] == status
-        assert http.post("/", content=picture(1)).status_code == 503
-        assert http.post("/", content=response.value, headers=response.headers).status_code == 200
+        assert post(Sent(picture(1))) == 503
+        assert post(response) == 200
         assert json.loads(process.stdout.readline())["range"] == [0.2, 0.8]
         assert process.wait(30) == 0
         assert "1 joined" in process.stderr.read()

@@ -120,7 +120,9 @@ def test_memory_stays_flat_while_responses_and_requests_never_meet(tmp_path, mon
 
     tracemalloc.start()
     try:
-        recorder.Recorder(Recording(tmp_path), ServeOptions(), Progress()).record(Traffic(arrivals(), ""), None, None)
+        recorder.Recorder(Recording(tmp_path), ServeOptions(), Progress()).record(
+            Traffic(arrivals(), ""), None, None
+        )
     finally:
         tracemalloc.stop()
     assert len(rows_of(tmp_path)) == 801

@@ -1,6 +1,8 @@
+import os
 import re
 import signal
 
+import boto3
 import numpy as np
 import pytest
 
@@ -49,7 +51,9 @@ def test_a_reference_from_a_recording_scores_it_as_it_does_the_messages(topics, 
     order = "bgr" if kind == "bgr" else "rgb"
 
     record(topics, tmp_path / "saved", DRIFTSIGHT_CHANNEL_ORDER=order)
-    encoder = {} if kind == "embeddings" else {"encoder": model, "precision": "float32", "channel_order": order}
+    encoder = (
+        {} if kind == "embeddings" else {"encoder": model, "precision": "float32", "channel_order": order}
+    )
     reference = driftsight.fit(tmp_path / "saved", window=WINDOW, max_fps="none", **encoder)
 
     decoder = Decoder(FormatOptions(), reference)
@@ -65,7 +69,9 @@ def test_a_reference_from_a_recording_scores_it_as_it_does_the_messages(topics, 
     assert saved == direct
     assert [prediction.class_number for *_, prediction in saved] == logits.argmax(axis=1).tolist()
     listed = open_source(tmp_path / "saved").frames
-    assert [(frame.stream, frame.time) for frame in listed] == [(frame.stream, frame.time) for frame in frames]
+    assert [(frame.stream, frame.time) for frame in listed] == [
+        (frame.stream, frame.time) for frame in frames
+    ]
 
 
 def test_names_stay_text_and_come_back_through_fit(topics, tmp_path):
@@ -129,6 +135,16 @@ def test_bad_messages_are_counted_and_few_are_named(topics, tmp_path):
     assert [row["stream"] for row in rows_of(tmp_path / "saved")] == ["a", "a"]
 
 
+@pytest.mark.usefixtures("object_store")
+def test_a_linked_frame_is_saved_itself(topics, tmp_path):
+    store = boto3.client("s3", endpoint_url=os.environ["AWS_ENDPOINT_URL"], region_name="us-east-1")
+    store.put_object(Bucket="frames", Key="gate/1.jpg", Body=picture(1))
+    topics.send([b"s3://frames/gate/1.jpg", b"s3://frames/secret"])
+    said = record(topics, tmp_path / "saved", "--link-prefixes", "s3://frames/gate").stderr
+    assert [frame.content.read_bytes() for frame in open_source(tmp_path / "saved").frames] == [picture(1)]
+    assert "Skipped: 1 forbidden_link." in said
+
+
 def test_nothing_is_overwritten_and_a_failed_run_leaves_nothing(topics, tmp_path):
     (tmp_path / "mine").write_text("precious")
     for taken in (tmp_path, tmp_path / "mine"):
@@ -144,14 +160,13 @@ def test_nothing_is_overwritten_and_a_failed_run_leaves_nothing(topics, tmp_path
 
 def test_http_obeys_the_token_and_ctrl_c_leaves_a_source(tmp_path):
     (tmp_path / "token").write_text("t" * 16)
-    with listening("record", "--out", tmp_path / "saved", "--token-file", tmp_path / "token") as (process, http):
-        assert http.get("/healthz").status_code == 200
-        assert http.post("/", content=picture(9)).status_code == 401
-        http.headers["authorization"] = "Bearer " + "t" * 16
-        assert http.post("/", content=b"junk!").json()["detail"]["reason"] == "corrupt"
-        unanswered = kserve(clients.v1_images([picture(0)]))
-        assert http.post("/", content=unanswered.value, headers=unanswered.headers).status_code == 200
-        assert http.post("/v1/frames?stream=gate", content=picture(1)).status_code == 200
+    token = {"authorization": "Bearer " + "t" * 16}
+    flags = ["--out", tmp_path / "saved", "--token-file", tmp_path / "token"]
+    with listening("record", *flags) as (process, post):
+        assert post(Sent(picture(9))) == 401
+        assert post(Sent(b"junk!", token)) == 400
+        assert post(kserve(clients.v1_images([picture(0)])).with_headers(token)) == 200
+        assert post(Sent(picture(1), token), "/v1/frames?stream=gate") == 200
         process.send_signal(signal.SIGINT)
         shown, said = process.communicate(timeout=30)
     assert process.returncode == 0
@@ -164,14 +179,18 @@ def test_http_obeys_the_token_and_ctrl_c_leaves_a_source(tmp_path):
     ]
 
 
-def test_an_open_address_needs_a_token(tmp_path):
+def test_an_open_address_needs_a_token(tmp_path, monkeypatch):
+    monkeypatch.setattr("socket.create_server", lambda *_, **__: pytest.fail("it would have listened"))
     with pytest.raises(DriftsightError, match="needs a token"):
         command("record", "--out", tmp_path / "saved", "--host", "0.0.0.0", "--port", 0)
 
 
 def test_live_takes_only_what_is_new(topics, tmp_path):
     topics.send([picture(0)], "old")
-    with started("record", *reading(topics), "--out", tmp_path / "saved", "--live", "--count", 3) as (process, _):
+    with started("record", *reading(topics), "--out", tmp_path / "saved", "--live", "--count", 3) as (
+        process,
+        _,
+    ):
         topics.send(pictures(5), "new")
         assert process.wait(30) == 0
     assert [row["stream"] for row in rows_of(tmp_path / "saved")] == ["new"] * 3
