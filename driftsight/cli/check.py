@@ -9,6 +9,7 @@ from driftsight.cli.options import JsonFlag, with_settings
 from driftsight.cli.terminal import messages, plain, results
 from driftsight.cli.traffic import TRAFFIC_PANELS, LiveFlag, as_for_fit, counted, show_logs
 from driftsight.errors import DriftsightError
+from driftsight.features.frames import DEFAULT_STREAM
 from driftsight.files import check_writable
 from driftsight.settings import RuntimeOptions, Settings
 
@@ -74,6 +75,10 @@ def check(
         raise DriftsightError("No message came.")
     summary = _summary(shown, inspector.answered)
     (messages if json else results).print(summary)
+    if any(finding.stream == DEFAULT_STREAM for finding in shown):
+        messages.print(
+            "Some frames name no stream. --stream-header or --stream-field says where its name is."
+        )
     if any(finding.content == "pixels" for finding in shown):
         messages.print("If the colours look wrong, set --tensor-channels or --tensor-scaling.")
     if report:

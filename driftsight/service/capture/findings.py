@@ -44,6 +44,7 @@ class Finding:
     classes: list[int] | None = None
     score: float | None = None
     ood: bool | None = None
+    baseline: Literal["stream", "pooled"] | None = None
     reason: RejectionReason | None = None
     message: str | None = None
     pixels: Pixels | None = field(default=None, repr=False)
@@ -132,6 +133,7 @@ class Inspector:
             raise BadFrameError(assessed.reason, assessed.message)
         if assessed:
             found.score, found.ood = assessed.score, assessed.ood
+            found.baseline = self._monitor.reference.baseline_name(frame.stream)
 
     def _response(self, message: Message, response: Response) -> Finding:
         outputs = response.outputs

@@ -59,8 +59,8 @@ class Recorder:
         self._family: str | None = None
 
     def record(self, traffic: Traffic, count: int | None, seconds: float | None) -> None:
-        self._progress.begin("Recording", count)
-        until = math.inf
+        self._progress.begin("Recording", count or round(seconds or 0))
+        until, steps = math.inf, 0
         try:
             for arrival in traffic.arrivals:
                 room = count - self.recording.frames if count else None
@@ -71,6 +71,8 @@ class Recorder:
                 if arrival.message:
                     self._take(arrival, arrival.message, room)
                 self._list_rows(time.monotonic())
+                before, steps = steps, self.recording.frames if count else int(arrival.clock)
+                self._progress.advance(steps - before)
         finally:
             self._list_rows(math.inf)
 
@@ -128,7 +130,6 @@ class Recorder:
         row = self.recording.save_frame(frame, picture)
         self.streams.setdefault(frame.stream, StreamTally())
         self.has_tensors |= picture.kind == "pixels"
-        self._progress.advance(1)
         return row
 
     def _add_outputs(self, rows: list[Row | None] | None, response: Response) -> None:

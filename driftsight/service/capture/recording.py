@@ -57,14 +57,11 @@ class Recording:
         line = io.StringIO()
         cells = [row.path, stream_cell(row.stream), _time_cell(row.time), row.output]
         csv.writer(line, lineterminator="\n").writerow(cells)
-        with self._manifest.open("ab") as manifest:
-            length = manifest.tell()
-            try:
-                manifest.write(line.getvalue().encode())
-                manifest.flush()
-            except OSError:  # On a full disk, half a line could spoil the whole manifest.
-                manifest.truncate(length)
-                raise
+        data = line.getvalue().encode()
+        with self._manifest.open("ab", buffering=0) as manifest:
+            if (written := manifest.write(data)) < len(data):  # Half a line could spoil the whole manifest.
+                manifest.truncate(manifest.tell() - written)
+                raise DriftsightError(f"There is no more room in {self.folder}.")
 
     def _create(self, path: str, data: bytes) -> str:
         target = self.folder / path

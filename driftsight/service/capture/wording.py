@@ -11,7 +11,7 @@ def facts_of(finding: Finding) -> dict[str, str]:
         "Time": finding.time or ("none" if finding.status == "frame" else None),
         "Request": finding.request_id,
         **_contents(finding),
-        "Score": None if finding.score is None else _score(finding.score, finding.ood),
+        "Score": _score(finding),
         "Reason": finding.message and ": ".join(filter(None, (finding.reason, finding.message))) + ".",
     }
     return {name: value for name, value in facts.items() if value}
@@ -42,5 +42,8 @@ def _contents(finding: Finding) -> dict[str, str]:
     }
 
 
-def _score(score: float, ood: bool | None) -> str:
-    return f"{score:.2f}, {'out of distribution' if ood else 'like the reference'}"
+def _score(finding: Finding) -> str | None:
+    if finding.score is None:
+        return None
+    baseline = "its stream's baseline" if finding.baseline == "stream" else "the pooled baseline"
+    return f"{finding.score:.2f}, {'out of distribution' if finding.ood else 'usual'} for {baseline}"
