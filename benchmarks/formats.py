@@ -51,7 +51,7 @@ def measure(title, formats, images, monitor):
 
 def main(data, folder):
     rng, photos = random.Random(0), sorted((data / "coco/images").iterdir())
-    healthy = [path.read_bytes() for path in sorted((data / "scenes/reference").rglob("*.jpg"))[::5]]
+    healthy = [path.read_bytes() for path in sorted((data / "scenes/reference").rglob("*.jpg"))[::4]]
     monitor = driftsight.Monitor(driftsight.fit(healthy), threads=1)
     print(f"{hardware()}; the default encoder in {monitor.reference.contents.encoder.precision}\n")
     small = [at_model_size(photo) for photo in photos[:FRAMES]]

@@ -17,7 +17,7 @@ from driftsight.errors import BadFrameError
 from driftsight.service.wire.json_documents import read_json
 from driftsight.service.wire.json_numbers import Numbers
 from driftsight.service.wire.links import Link
-from driftsight.service.wire.protobuf_schema import InferRequest, InferResponse
+from driftsight.service.wire.protobuf_schema import InferRequest, InferResponse, TypedContents
 from tests.support import npy_bytes
 from tests.wire import clients
 from tests.wire.clients import FORMATS, Sent, as_json, b64, strings, v2_http, v2_protobuf
@@ -104,6 +104,9 @@ def test_the_schema_agrees_with_tritons():
     def compare(ours, theirs):
         for field in ours.fields:
             other = theirs.fields_by_number[field.number]
+            if field.name == "contents":
+                compare(TypedContents.DESCRIPTOR, other.message_type)
+                continue
             assert (field.name, field.type, field.is_repeated) == (other.name, other.type, other.is_repeated)
             if field.message_type:
                 compare(field.message_type, other.message_type)

@@ -53,6 +53,10 @@ HOSTILE = {
     "huge pictures": (huge_pictures, "1,000,000,000 pixels in all"),
     "empty tensors": (lambda: b"\x2a\x00" * MANY, "100,000 fields"),
     "many axes": (lambda: protobuf(shape=[1] * 99, contents={"uint_contents": [1]}), "more than 8 axes"),
+    "wide pixels": (
+        lambda: protobuf(shape=[1, 2], contents={"uint_contents": [1, 257]}),
+        "do not fit that type",
+    ),
     "varints": (lambda: protobuf(contents={"int_contents": [-1] * MANY}), "bytes of typed integers"),
 }
 

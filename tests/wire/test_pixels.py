@@ -100,6 +100,7 @@ def test_integers_and_bfloat16():
     sent = tensor(np.float32(PICTURE).view("u4") >> 16, "u2")
     assert error(type(sent)(sent.value.replace(b'"UINT16"', b'"BF16"')), PICTURE) == 0
     assert "NaN" in refusal(tensor(PICTURE * np.nan))
+    assert refusal(tensor(PICTURE * np.nan, "f2"))
 
 
 def test_bgr_comes_from_the_setting_or_the_reference(model):

@@ -109,9 +109,9 @@ class _Outline:
         for stop in b'"{}':
             end = found if (found := self._body.find(stop, start, end)) >= 0 else end
         end = self._body.rfind(b"]", start, end) + 1
-        self._numbers += self._body.count(b",", start, end)
-        check_count(self._numbers, MOST_NUMBERS, "numbers")
         if numbers := Numbers.of(self._body[start:end]):
+            self._numbers += numbers.punctuation.count(b",")
+            check_count(self._numbers, MOST_NUMBERS, "numbers")
             self.position = end
             self._lift(numbers, start)
 

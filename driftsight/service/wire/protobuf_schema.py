@@ -21,7 +21,8 @@ MESSAGES = {
         2: "string datatype",
         3: "repeated int64 shape",
         4: "repeated Entry parameters",
-        5: "Contents contents",
+        # A Contents, left packed until it is wanted.
+        5: "bytes contents",
     },
     "Contents": {
         1: "repeated bool bool_contents",
@@ -62,6 +63,11 @@ def _build() -> descriptor_pool.DescriptorPool:
     return pool
 
 
-_POOL = _build()
-InferRequest: Any = message_factory.GetMessageClass(_POOL.FindMessageTypeByName("ModelInferRequest"))
-InferResponse: Any = message_factory.GetMessageClass(_POOL.FindMessageTypeByName("ModelInferResponse"))
+def _message_classes(*names: str) -> list[Any]:
+    pool = _build()
+    return [message_factory.GetMessageClass(pool.FindMessageTypeByName(name)) for name in names]
+
+
+InferRequest, InferResponse, TypedContents = _message_classes(
+    "ModelInferRequest", "ModelInferResponse", "Contents"
+)
