@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import deque
 
 import structlog
 
@@ -12,6 +13,8 @@ from driftsight.service.replica import Replica
 
 TICK_SECONDS = 0.5
 RETRY_SECONDS = 1.0
+# Reading stops for a checkpoint, so slow ones, as of many streams to an object store, are spaced out.
+WORK_PER_CHECKPOINT, LONGEST_INTERVAL_SECONDS = 4, 120
 
 log = structlog.get_logger()
 
@@ -46,6 +49,7 @@ class Worker:
         self._replica, self._references = replica, references
         self._reader = KafkaReader(replica) if replica.options.read_topics else NoKafka(replica)
         self._ticked = time.monotonic()
+        self._checkpoint_seconds = deque([0.0], maxlen=2)
         self.saving = True
 
     @property
@@ -73,15 +77,17 @@ class Worker:
         if not self.saving:
             # Nothing more is read until a save succeeds, so memory and the work at risk stay bounded.
             self._checkpoint()
-        deadline = time.monotonic() + self._replica.options.checkpoint_seconds * self.saving
+        spacing = min(WORK_PER_CHECKPOINT * min(self._checkpoint_seconds), LONGEST_INTERVAL_SECONDS)
+        deadline = time.monotonic() + max(self._replica.options.checkpoint_seconds, spacing) * self.saving
         while not stopping.is_set():
             self._reader.read()
             if (passed := time.monotonic() - self._ticked) >= TICK_SECONDS:
                 self._ticked += passed
                 self._reader.tick(passed)
                 self._follow_reference()
-            if time.monotonic() >= deadline:
+            if (start := time.monotonic()) >= deadline:
                 self._checkpoint()
+                self._checkpoint_seconds.append(time.monotonic() - start)
                 return
 
     def _checkpoint(self) -> None:
