@@ -1,4 +1,4 @@
-"""What a frame costs with one replica and with two, and a fleet's size. Usage: python -m benchmarks.replicas DATA"""
+"""What a frame costs with one replica and with two. Usage: python -m benchmarks.replicas DATA"""
 
 import random
 import statistics
