@@ -41,6 +41,11 @@ def pictures(count, start=1000, blurred=False):
     return [picture(seed, blurred) for seed in range(start, start + count)]
 
 
+def logits(seed):
+    """What a served model of five classes might say of that picture."""
+    return np.random.default_rng(seed).normal(0, 3, 5).round(3).astype(np.float32)
+
+
 def write_pictures(folder, contents):
     folder.mkdir(parents=True, exist_ok=True)
     for index, content in enumerate(contents):

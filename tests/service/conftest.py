@@ -1,7 +1,9 @@
 import pytest
 
+from driftsight import Frame, fit
 from driftsight.demo.process import ServiceProcess
 from tests.service.topics import Topics
+from tests.support import WINDOW, logits, picture
 
 
 @pytest.fixture
@@ -19,6 +21,15 @@ def serve(tmp_path, reference, request):
     yield start
     for service in started:
         service.stop()
+
+
+@pytest.fixture(scope="session")
+def answered_reference(model, tmp_path_factory):
+    """Fitted with the served model's outputs."""
+    path = tmp_path_factory.mktemp("reference") / "gate.ref"
+    frames = [Frame(seed, picture(seed), output=logits(seed)) for seed in range(400)]
+    fit(frames, encoder=model, window=WINDOW, precision="float32").save(path)
+    return path
 
 
 @pytest.fixture

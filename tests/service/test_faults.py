@@ -15,11 +15,12 @@ from dataclasses import asdict
 import pytest
 
 from driftsight import Frame, Monitor
-from tests.support import WINDOW, picture
+from tests.support import WINDOW, logits, picture
+from tests.wire.clients import Sent, kserve, v1_images, v1_predictions
 
 ROUNDS = int(os.environ.get("DRIFTSIGHT_FAULT_ROUNDS", 3))
 SEED = int(os.environ.get("DRIFTSIGHT_FAULT_SEED", 0))
-KEYED, SPREAD = ["k0", "k1", "k2", "k3"], ["s0", "s1", "s2"]
+KEYED, SPREAD, KSERVE = ["k0", "k1", "k2", "k3"], ["s0", "s1"], ["j0", "j1"]
 # So that streams are learning their baselines, and raising alarms, while the faults strike.
 WATCH = {"fleet_size": 100, "learn_baselines": True, "learn_for": 100}
 WATCH_FLAGS = ["--fleet-size", 100, "--learn-baselines", "--learn-for", 100]
@@ -39,17 +40,27 @@ class Traffic(threading.Thread):
                 return
             last = max(last + 1, int(time.time() * 1000))
             for index, stream in enumerate(self._streams):
-                content = picture(chance.randrange(1000, 1400), index % 2 == 0 and number >= BLURRED_FROM)
-                self._send(content, stream, last, index if stream in KEYED else chance.randrange(4))
+                seed = chance.randrange(1000, 1400)
+                content = picture(seed, index % 2 == 0 and number >= BLURRED_FROM)
+                self.frames.append(frame := Frame("", content, stream, last / 1000))
+                if stream in KEYED:
+                    frame.id = self._send(Sent(content, key=stream), last, index)
+                elif stream in SPREAD:
+                    frame.id = self._send(Sent(content, {"x-stream": stream}), last, chance.randrange(4))
+                else:
+                    frame.output = logits(seed)
+                    event = {"event_id": f"e{len(self.frames)}", "topic": "frames", "time": frame.time}
+                    event["copied"] = {"X-Stream": stream}
+                    response = kserve(v1_predictions([frame.output]), kind="response", **event)
+                    self._send(response, last, chance.randrange(4))
+                    frame.id = self._send(kserve(v1_images([content]), **event), last, chance.randrange(4))
 
-    def _send(self, content, stream, milliseconds, partition):
-        naming = {"key": stream} if stream in KEYED else {"headers": {"x-stream": stream}}
+    def _send(self, sent, milliseconds, partition):
         topic, producer = self._topics.frames, self._topics.producer
-        producer.produce(topic, content, partition=partition, timestamp=milliseconds, **naming)
+        producer.produce(topic, sent.value, sent.key, partition, timestamp=milliseconds, headers=sent.headers)
         producer.poll(0)
-        name = f"{topic}/{partition}/{self._offsets[partition]}"
-        self.frames.append(Frame(name, content, stream, milliseconds / 1000))
         self._offsets[partition] += 1
+        return f"{topic}/{partition}/{self._offsets[partition] - 1}"
 
 
 class Replicas:
@@ -111,13 +122,13 @@ def distinct(results, *identity):
 
 
 @pytest.mark.parametrize("relayed", [True, False], ids=["features topic", "keyed only"])
-def test_windows_are_scans_whatever_fails(topics, serve, reference, relayed):
+def test_windows_are_scans_whatever_fails(topics, serve, answered_reference, relayed):
     if not relayed and "DRIFTSIGHT_FAULT_ROUNDS" not in os.environ:
         pytest.skip("in the long version only; test_kafka.py has these faults one by one")
     flags = [*topics.flags, *topics.flags_for("scores", *["features"] * relayed), *WATCH_FLAGS]
     flags += ["--lateness", "3s", "--checkpoint-seconds", 1]
-    replicas = Replicas(lambda: serve(*flags), topics.cluster)
-    traffic = Traffic(topics, KEYED + SPREAD * relayed)
+    replicas = Replicas(lambda: serve(*flags, reference=answered_reference), topics.cluster)
+    traffic = Traffic(topics, KEYED + (SPREAD + KSERVE) * relayed)
     traffic.start()
     try:
         replicas.suffer(ROUNDS)
@@ -126,7 +137,9 @@ def test_windows_are_scans_whatever_fails(topics, serve, reference, relayed):
         traffic.join()
     assert topics.producer.flush(30) == 0
 
-    windows = distinct(map(asdict, Monitor(reference, **WATCH).scan(traffic.frames)), "stream", "window")
+    windows = distinct(
+        map(asdict, Monitor(answered_reference, **WATCH).scan(traffic.frames)), "stream", "window"
+    )
     witness = replicas.running[0]
     witness.wait_for(lambda: len({(w["stream"], w["window"]) for w in topics.results()}) >= len(windows), 120)
     assert distinct(topics.results(), "stream", "window") == windows
