@@ -32,6 +32,7 @@ benchmark: .venv/.dev .venv-peer/.installed
 	.venv/bin/python -m benchmarks.camera "$(DATA)"
 	.venv/bin/python -m benchmarks.fleet
 	.venv/bin/python -m benchmarks.end_to_end "$(DATA)"
+	.venv/bin/python -m benchmarks.recording
 	.venv/bin/python -m benchmarks.install_size
 	.venv/bin/python -m benchmarks.ood "$(DATA)"
 	.venv/bin/python -m benchmarks.ood "$(DATA)" --all-splits

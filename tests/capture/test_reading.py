@@ -20,6 +20,8 @@ from driftsight.service.capture.pictures import Picture
 from driftsight.service.capture.recording import Recording
 from driftsight.settings import ServeOptions
 from tests.capture.support import START, produce, rows_of
+from tests.rigs.certificates import Authority
+from tests.rigs.gateway import Gateway
 from tests.support import npy_bytes
 from tests.wire import clients
 from tests.wire.clients import Sent
@@ -90,6 +92,25 @@ def test_errors_name_the_way_out(topics, monkeypatch):
     topics.cluster.stop_broker()
     with pytest.raises(DriftsightError, match="No broker answers"), opened(topics):
         pass
+
+
+def test_it_logs_in_over_tls(topics, tmp_path, monkeypatch, caplog):
+    produce(topics, numbered(5))
+    authority = Authority(tmp_path, "ours")
+    with Gateway(
+        topics.cluster, authority.issue("broker"), login=("SCRAM-SHA-512", "ada", "right")
+    ) as gateway:
+        login = {"brokers": gateway.address, "kafka_ca_file": authority.file, "kafka_user": "ada"}
+        with opened(topics, kafka_password="right", **login) as traffic:
+            assert numbers_in(traffic) == list(range(5))
+        monkeypatch.setattr(reader, "ANSWER_SECONDS", 1)
+        with (
+            pytest.raises(DriftsightError, match="TLS and SASL"),
+            opened(topics, kafka_password="xyzzy", **login),
+        ):
+            pass
+    assert "Kafka login failed" in caplog.text
+    assert "xyzzy" not in caplog.text
 
 
 def test_an_outage_ends_the_reading_with_an_error(topics, monkeypatch):

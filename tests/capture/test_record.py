@@ -1,5 +1,6 @@
 import os
 import re
+import resource
 import signal
 
 import boto3
@@ -194,3 +195,13 @@ def test_live_takes_only_what_is_new(topics, tmp_path):
         topics.send(pictures(5), "new")
         assert process.wait(30) == 0
     assert [row["stream"] for row in rows_of(tmp_path / "saved")] == ["new"] * 3
+
+
+def test_a_full_disk_leaves_a_whole_manifest(tmp_path):
+    with listening("record", "--out", tmp_path / "saved") as (process, post):
+        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (250, 250))
+        statuses = [post(Sent(npy_bytes(np.ones(4)))) for _ in range(4)]
+        assert process.wait(30) == 1
+        assert "There is no more room" in process.stderr.read()
+    assert statuses == [200, 200, 200, 503]
+    assert len(open_source(tmp_path / "saved").frames) == 3
