@@ -1,7 +1,6 @@
 """The partitions that the group has given this replica, and what follows from them."""
 
 import time
-from collections.abc import Iterator
 
 from confluent_kafka import TopicPartition
 
@@ -52,16 +51,17 @@ class Assignment:
         own = {cursor.name: cursor.progress() for cursor in self._traffic_cursors()}
         return Mark(at=time.time(), partitions=everywhere | own)
 
-    def ahead(self, mark: Mark) -> Iterator[tuple[Cursor, bool]]:
-        """Whether each partition should wait for others to catch up, lest its frames fill the memory."""
+    def to_pause(self, mark: Mark) -> list[Cursor]:
+        """Those that must wait for others, or for the ledger, lest their frames fill the memory."""
+        if self._replica.ledger.behind:
+            return list(self.cursors.values())
         progress: dict[str, Progress] = {}
         with self._replica.ledger.roster.lock:
             for lane in self._replica.ledger.lanes.values():
                 for name, heard in (lane.progress or {}).items():
                     progress[name] = min(heard, progress.get(name, heard))
         progress |= {name: own for name, own in mark.partitions.items() if own}
-        for cursor in self._traffic_cursors():
-            yield cursor, cursor.is_far_ahead_of(progress.values())
+        return [cursor for cursor in self._traffic_cursors() if cursor.is_far_ahead_of(progress.values())]
 
     def forget_progress(self) -> None:
         with self._replica.ledger.roster.lock:

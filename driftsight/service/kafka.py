@@ -76,8 +76,9 @@ class KafkaReader:
         self._replica.ledger.census.share = self._assignment.share()
         mark = self._assignment.mark()
         self._replica.forward([mark])
-        for cursor, ahead in self._assignment.ahead(mark):
-            self._pause(cursor, ahead)
+        paused = set(self._assignment.to_pause(mark))
+        for cursor in self._cursors.values():
+            self._pause(cursor, cursor in paused)
         if self._sampler:
             self._sampler.adjust(self._assignment.lag_seconds(), seconds_passed)
 

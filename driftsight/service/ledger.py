@@ -24,6 +24,8 @@ from driftsight.settings import ServeOptions
 # Over all streams. Beyond this, frames go ahead of their turn.
 MOST_WAITING = 20_000
 ASSESSED_AT_ONCE = 256
+# Hundreds of streams may finish learning together, and the group drops a member that does not poll.
+LONGEST_STEP_SECONDS = 2.0
 
 Outcomes = dict[Encoded, Observation | Rejection | Skip]
 
@@ -48,6 +50,8 @@ class Ledger:
         self.fleet = Fleet(monitor.reference, monitor.options, self.census)
         self.lanes: dict[int, Lane] = defaultdict(lambda: Lane(options.lateness.total_seconds()))
         self._waiting = 0
+        # Set while frames whose turn has come are left for `catch_up`.
+        self.behind = False
 
     def wants(self, stream: str, position: Position | None) -> bool:
         """False for a frame that the stream already holds. Raises `BadFrameError` if it cannot have one."""
@@ -85,10 +89,18 @@ class Ledger:
                 touched.update(name for name in waiting if self._lane_of(name) == lane_number)
             return outcomes | self._advance(streams[name] for name in sorted(touched & streams.keys()))
 
+    def catch_up(self) -> None:
+        if self.behind:
+            with self.roster.lock:
+                self.behind = False
+                self._advance(self.roster.streams.values())
+
     def flush(self) -> None:
         """Let every waiting frame go, whether or not it is its turn."""
         with self.roster.lock:
-            self._advance(self.roster.streams.values(), most_waiting=0)
+            while self._waiting:
+                self.behind = False
+                self._advance(self.roster.streams.values(), most_waiting=0)
 
     def _enqueue(self, frame: Encoded) -> Rejection | Skip | None:
         try:
@@ -114,6 +126,7 @@ class Ledger:
             ready += [(owned, frame) for frame in frames]
 
         outcomes: Outcomes = {}
+        deadline = time.monotonic() + (0 if self.behind else LONGEST_STEP_SECONDS)
         for start in range(0, len(ready), ASSESSED_AT_ONCE):
             part = ready[start : start + ASSESSED_AT_ONCE]
             assessments = self._monitor.assess_rows(
@@ -123,6 +136,9 @@ class Ledger:
             )
             for (owned, frame), assessment in zip(part, assessments, strict=True):
                 outcomes[frame] = self._add(owned, frame, assessment._replace(prediction=frame.prediction))
+                if time.monotonic() > deadline and len(outcomes) < len(ready):
+                    self.behind = True
+                    return outcomes
         return outcomes
 
     def _add(self, owned: Owned, frame: Encoded, assessment: Assessment) -> Observation | Skip:

@@ -83,6 +83,7 @@ class Worker:
             self._reader.read()
             if (passed := time.monotonic() - self._ticked) >= TICK_SECONDS:
                 self._ticked += passed
+                self._replica.ledger.catch_up()
                 self._reader.tick(passed)
                 self._follow_reference()
             if (start := time.monotonic()) >= deadline:

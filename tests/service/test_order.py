@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from driftsight.service import waiting
+from driftsight.service import ledger, waiting
 from driftsight.service.storage import open_storage
 from tests.service.bench import Bench, Record, scanned
 from tests.support import pictures
@@ -90,3 +90,24 @@ def test_a_dead_partition_cannot_fill_the_memory(monitor, storage, monkeypatch):
     bench.read(records)
     assert bench.total("waiting_frames") == 25
     assert bench.windows == scanned(monitor, records[:40])
+
+
+def test_slow_work_is_done_in_steps_and_in_order(monitor, storage, monkeypatch):
+    monkeypatch.setattr(ledger, "LONGEST_STEP_SECONDS", -1)
+    bench, records = Bench(monitor, storage), spread(range(40))
+    bench.read(records)
+    bench.reach(START + 100, START + 100)
+    for done in range(1, 40):
+        assert (bench.replica.ledger.behind, len(bench.scores)) == (True, done)
+        bench.replica.ledger.catch_up()
+    assert (bench.replica.ledger.behind, bench.windows) == (False, scanned(monitor, records))
+
+
+def test_waiting_frames_are_saved_without_their_images(monitor, storage):
+    bench, records = Bench(monitor, storage), spread(range(4))
+    for record in records:
+        record.value += random.Random(0).randbytes(100_000)
+    bench.read(records)
+    assert bench.checkpoint()
+    assert bench.total("waiting_frames") == 4
+    assert 0 < sum(storage.sizes("").values()) < 20_000
