@@ -1,9 +1,6 @@
 """The HTTP routes that take frames."""
 
 import asyncio
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -13,6 +10,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from driftsight.errors import BadFrameError, RejectionReason
 from driftsight.monitor.results import Observation, Prediction, Rejection, WindowResult
+from driftsight.service.admission import Admission
 from driftsight.service.bodies import BodyBudget, BusyError, read_message
 from driftsight.service.intake import Parcel
 from driftsight.service.items import Encoded, Skip
@@ -20,8 +18,6 @@ from driftsight.service.ledger import Outcomes
 from driftsight.service.replica import REQUESTS_AT_ONCE, Replica
 from driftsight.service.transports import from_request
 from driftsight.service.worker import Worker
-
-MOST_IN_HAND = 128
 
 _STATUS: dict[RejectionReason, int] = {"oversized": 413, "too_many_streams": 429}
 _DOCUMENTATION: dict[str, Any] = {
@@ -61,28 +57,6 @@ class BatchReply:
     rejected: list[Rejection]
 
 
-class Admission:
-    """Counts the messages in hand. The last places go to streams that hold less than their share."""
-
-    def __init__(self) -> None:
-        self._in_hand: Counter[str | None] = Counter()
-
-    def check(self, stream: str | None) -> None:
-        total = self._in_hand.total()
-        greedy = stream is not None and self._in_hand[stream] * len(self._in_hand) >= total
-        if total >= MOST_IN_HAND or (total >= MOST_IN_HAND // 2 and greedy):
-            raise BusyError
-
-    @contextmanager
-    def place(self, stream: str | None) -> Iterator[None]:
-        self.check(stream)
-        self._in_hand[stream] += 1
-        try:
-            yield
-        finally:
-            self._in_hand -= Counter([stream])
-
-
 def ingest_routes(replica: Replica, worker: Worker) -> APIRouter:
     routes, budget, admission = APIRouter(), BodyBudget(), Admission()
     # The others wait here and not in the pool of threads, which /metrics needs too.
@@ -100,11 +74,10 @@ def ingest_routes(replica: Replica, worker: Worker) -> APIRouter:
         if not worker.saving:
             raise _unavailable()
         head = from_request(b"", request.headers.raw, stream)
-        sender = replica.intake.decoder.stream_of(head)
         try:
-            admission.check(sender)
+            admission.check(replica.intake.decoder.stream_of(head))
             async with read_message(request, budget) as message:
-                with admission.place(sender):
+                with admission.place():
                     async with threads:
                         return _reply(*await run_in_threadpool(replica.post, message))
         except BadFrameError as error:

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from driftsight.service.admission import MOST_IN_HAND, Admission
 from driftsight.service.bodies import BusyError
-from driftsight.service.ingest import MOST_IN_HAND, Admission
 from driftsight.service.sampling import FairSampler, fair_ceiling
 from tests.service.test_http import post
 from tests.support import pictures
@@ -46,11 +46,13 @@ def test_the_last_places_go_to_other_streams():
     admission = Admission()
     with ExitStack() as held:
         for _ in range(MOST_IN_HAND // 2):
-            held.enter_context(admission.place("busy"))
+            admission.check("busy")
+            held.enter_context(admission.place())
         with pytest.raises(BusyError):
             admission.check("busy")
         for number in range(MOST_IN_HAND // 2):
-            held.enter_context(admission.place(f"quiet {number}"))
+            admission.check(f"quiet {number}")
+            held.enter_context(admission.place())
         with pytest.raises(BusyError):
             admission.check("one more")
     admission.check("busy")
