@@ -52,6 +52,7 @@ HOSTILE = {
     "links": (lambda: as_json({"instances": ["s3://a/b"] * (MOST_LINKS + 1)}).value, "128 links"),
     "huge pictures": (huge_pictures, "1,000,000,000 pixels in all"),
     "empty tensors": (lambda: b"\x2a\x00" * MANY, "100,000 fields"),
+    "tensors": (lambda: b"\x2a\x00" * 300, "256 tensors"),
     "many axes": (lambda: protobuf(shape=[1] * 99, contents={"uint_contents": [1]}), "more than 8 axes"),
     "wide pixels": (
         lambda: protobuf(shape=[1, 2], contents={"uint_contents": [1, 257]}),

@@ -15,9 +15,6 @@ from driftsight.service.wire.json_numbers import Numbers
 from driftsight.service.wire.messages import Message
 from driftsight.service.wire.packing import from_base64
 
-# Longer ones are no names, ids or times.
-LONGEST_ATTRIBUTE = 2**16
-
 _INFERENCE_EVENT = re.compile(r"(?:org\.kubeflow|io\.seldon)\.serving\.inference\.(request|response)")
 _SELDON_TOPIC = re.compile(r".+\.(?:model|pipeline)\..+\.(inputs|outputs)")
 _SELDON_KEY = re.compile(rb"\d+\.[^.]+\.")
@@ -35,7 +32,7 @@ class Envelope:
         """`ce-` is HTTP's spelling, which is percent-encoded, and which MLServer uses on Kafka too."""
         event = {}
         for name, value in message.headers.items():
-            if name.startswith(("ce-", "ce_")) and (text := as_text(value[:LONGEST_ATTRIBUTE])):
+            if name.startswith(("ce-", "ce_")) and (text := as_text(value)):
                 event[name[3:]] = unquote(text) if name[2] == "-" else text
         return cls(message, event if "type" in event else {})
 
@@ -45,7 +42,7 @@ class Envelope:
         texts = {
             name: as_text(value) for name, value in document.items() if name not in ("data", "data_base64")
         }
-        event = {name: text[:LONGEST_ATTRIBUTE] for name, text in texts.items() if text}
+        event = {name: text for name, text in texts.items() if text}
         if "type" not in event:
             raise BadFrameError("corrupt", "it is a CloudEvent with no type")
         return cls(message, event), _event_data(document)

@@ -12,10 +12,12 @@ from typing import Any
 from pydantic_core import from_json
 
 from driftsight.errors import BadFrameError, first_line
+from driftsight.features.frames import LONGEST_STREAM_NAME
 from driftsight.service.wire.json_numbers import Numbers
 from driftsight.service.wire.limits import DEEPEST_NESTING, MOST_NUMBERS, MOST_PARTS, check_count
 
 LONG_STRING = 1024
+LONGEST_TEXT = 2**16
 LARGEST_OUTLINE = 4 * 2**20
 
 Document = dict[str, Any]
@@ -52,7 +54,9 @@ def as_text(value: object) -> str | None:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     if isinstance(value, str | bytes):
-        return as_bytes(value).decode(errors="backslashreplace") or None
+        raw = as_bytes(value[:LONGEST_TEXT])
+        # Escaping is slow, and what is longer is no name.
+        return raw.decode(errors="backslashreplace" if len(raw) <= LONGEST_STREAM_NAME else "replace") or None
     return str(value) if isinstance(value, int | float) else None
 
 

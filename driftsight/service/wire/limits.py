@@ -5,6 +5,7 @@ from driftsight.errors import BadFrameError
 MOST_FRAMES = 1024
 MOST_LINKS = 128
 MOST_PIXELS = 10**9
+MOST_TENSORS = 256
 MOST_AXES = 8
 DEEPEST_NESTING = 32
 # Strings and brackets of JSON, or fields of protobuf. An array of numbers counts as one.

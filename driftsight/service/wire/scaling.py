@@ -140,7 +140,7 @@ def _as_float32(values: np.ndarray) -> np.ndarray:
     """A contiguous copy."""
     if values.dtype != np.float16:
         return np.array(values, np.float32, order="C")
-    # Five times as fast as NumPy's own cast. NaN and infinity come out as 65,536 or more, which no scaling fits.
+    # Five times as fast as NumPy's own cast. NaN comes out above 65,536, which no scaling fits.
     bits = np.array(values.view(np.int16), np.int32, order="C")
     bits <<= 13
     bits &= ~0x7000_0000

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from driftsight.errors import BadFrameError
-from driftsight.service.wire.limits import MOST_AXES, MOST_FRAMES, check_count
+from driftsight.service.wire.limits import MOST_AXES, MOST_FRAMES, MOST_TENSORS, check_count
 
 # Numbers, or a list of strings.
 Values = np.ndarray | list[bytes]
@@ -61,6 +61,7 @@ class Batch:
             raise BadFrameError("unsupported", f"it has {_names(self.tensors)}, but {flag} is {name!r}")
         if len(self.tensors) == 1:
             return self.tensors[0]
+        check_count(len(self.tensors), MOST_TENSORS, "tensors to choose from")
         ranks, errors = [], []
         for tensor in self.tensors:
             try:
