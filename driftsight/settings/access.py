@@ -52,7 +52,7 @@ class ListenOptions(_OptionsWithSecrets):
 
 class BrokerSecurityOptions(_OptionsWithSecrets):
     kafka_tls: bool | None = Field(
-        None, description="on or off. Default: on if there is a login, a CA or a certificate."
+        None, description="Whether to use TLS. Default: on if there is a login, a CA or a certificate."
     )
     kafka_ca_file: Path | None = Field(None, description="The brokers' CA, as PEM. Default: the system's.")
     kafka_cert_file: Path | None = Field(None, description="The client certificate, as PEM.")
@@ -81,10 +81,10 @@ class BrokerSecurityOptions(_OptionsWithSecrets):
 
 class BrokerOptions(BrokerSecurityOptions):
     brokers: Annotated[str | None, BeforeValidator(join_commas)] = Field(
-        None, description="Kafka brokers, HOST:PORT. Without them, HTTP alone."
+        None, description="Kafka brokers. Without them, HTTP alone."
     )
     kafka: Annotated[dict[str, str | bool], NoDecode, BeforeValidator(key_values)] = Field(
-        {}, repr=False, description="More librdkafka properties, as KEY=VALUE,KEY=VALUE."
+        {}, repr=False, description="More librdkafka properties, with commas between."
     )
 
     @field_validator("brokers")
