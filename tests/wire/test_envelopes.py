@@ -8,7 +8,6 @@ from confluent_kafka import Consumer, TopicPartition
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from kafka import KafkaProducer
-from structlog.testing import capture_logs
 
 from driftsight import Reference
 from driftsight.demo.broker import EmbeddedBroker
@@ -67,15 +66,15 @@ def test_a_structured_event_is_known_without_its_content_type():
     assert decode(Sent(sent.value), stream_header="inferenceservicename").frames[0].stream == "gate"
 
 
-def test_a_frame_logged_by_transformer_and_predictor_counts_once():
+def test_a_frame_logged_by_transformer_and_predictor_counts_once(caplog):
     events = [kserve(V1, "a", component="transformer"), kserve(as_json({"instances": [noise()]}), "b")]
     for component, expected in (("predictor", [None, "b"]), ("transformer", ["a", None])):
         decoded = [decode(event, component=component) for event in events]
         assert [one and one.request_id for one in decoded] == expected
     one = decoder()
-    with capture_logs() as logs:
-        assert [one.stream_of(events[0].message()), one.decode(events[0].message())] == [None, None]
-    assert [line["to_watch_them"] for line in logs] == ["--component transformer"]
+    caplog.clear()
+    assert [one.stream_of(events[0].message()), one.decode(events[0].message())] == [None, None]
+    assert caplog.messages == ["Ignoring events whose component is 'transformer'; see --component."]
 
 
 @pytest.mark.parametrize(

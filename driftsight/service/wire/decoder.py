@@ -1,9 +1,9 @@
 """From a message to its frames, or to the model's outputs."""
 
 import hashlib
+import logging
 
 import numpy as np
-import structlog
 from isal.isal_zlib import crc32
 
 from driftsight.errors import BadFrameError, first_line
@@ -22,18 +22,16 @@ from driftsight.settings import FormatOptions
 
 LONGEST_ID = 200
 
-log = structlog.get_logger()
+# Not structlog, which writes to standard output in commands that do not configure it.
+log = logging.getLogger(__name__)
 
 
 class Decoder:
     """Safe to call from any thread. With a reference that watches no outputs, responses are ignored."""
 
     def __init__(self, options: FormatOptions, reference: Reference | None = None) -> None:
-        self._options, self._contents, self._names = (
-            options,
-            Contents(options, reference),
-            StreamNames(options),
-        )
+        self._options = options
+        self._contents, self._names = Contents(options, reference), StreamNames(options)
         outputs = reference.contents.outputs if reference else None
         self._reads_responses = reference is None or outputs is not None
         self._output_width = outputs.reader.width if outputs else None
@@ -81,18 +79,18 @@ class Decoder:
         if is_tombstone or envelope.is_error or (envelope.is_response and not self._reads_responses):
             return True
         if event and not envelope.is_inference_event and event["type"] != self._options.event_type:
-            self._say_ignored("--event-type", event["type"])
+            self._say_ignored("type", "event-type", event["type"])
             return True
         if (component := event.get("component", self._options.component)) != self._options.component:
-            self._say_ignored("--component", component)
+            self._say_ignored("component", "component", component)
             return True
         return False
 
-    def _say_ignored(self, setting: str, value: str) -> None:
+    def _say_ignored(self, attribute: str, setting: str, value: str) -> None:
         """Once, since it may be why nothing is watched."""
         if setting not in self._said:
             self._said.add(setting)
-            log.info("ignoring some events", to_watch_them=f"{setting} {value[:LONGEST_ID]}")
+            log.warning("Ignoring events whose %s is %r; see --%s.", attribute, value[:LONGEST_ID], setting)
 
     def _native(self, body: bytes, envelope: Envelope) -> Request:
         if envelope.is_response:
