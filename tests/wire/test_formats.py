@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from tritonclient.grpc import service_pb2
 
-from driftsight import Reference
+from driftsight import Frame, Reference, fit
 from driftsight.errors import BadFrameError
 from driftsight.service.wire.json_documents import read_json
 from driftsight.service.wire.json_numbers import Numbers
@@ -251,3 +251,22 @@ def test_arrays_are_regular_exactly_when_numpy_says_so(value):
 def test_an_array_of_many_chunks():
     values = np.random.default_rng(0).normal(size=(300, 200))
     np.testing.assert_array_equal(Numbers.of(json.dumps(values.tolist()).encode()).read(), values)
+
+
+def test_a_binary_response_under_its_requests_length_header():
+    logits = np.array([[2.0, -1.0]], "f4")
+    body = v2_http({"logits": logits}, request_id="r1").value.replace(b'"inputs"', b'"outputs"')
+    response = decode(Sent(body, {"Inference-Header-Content-Length": "999"}))
+    assert (response.request_id, response.outputs.tolist()) == ("r1", logits.tolist())
+
+
+def test_the_references_outputs_say_which_tensor_and_axis_hold_the_classes():
+    rows = np.random.default_rng(0).normal(size=(200, 16))
+    three, one = (
+        fit([Frame(place, row, output=row[:width]) for place, row in enumerate(rows)], window=20)
+        for width in (3, 1)
+    )
+    heads = clients.v2_response({"logits": rows[:2, :5], "head": rows[:2, :3]}, "r1")
+    np.testing.assert_array_equal(decode(heads, three).outputs, rows[:2, :3])
+    flat = clients.v2_response({"y": rows[0, :3]}, "r1")
+    assert [decode(flat, reference).outputs.shape for reference in (three, one)] == [(1, 3), (3, 1)]
