@@ -28,6 +28,7 @@ lint: .venv/.dev
 benchmark: .venv/.dev .venv-peer/.installed
 	@test -n "$(DATA)" || { echo "Set DATA to the folder that docs/benchmarks.md describes."; exit 2; }
 	.venv/bin/python -m benchmarks.speed "$(DATA)"
+	.venv/bin/python -m benchmarks.formats "$(DATA)"
 	.venv/bin/python -m benchmarks.detection "$(DATA)"
 	.venv/bin/python -m benchmarks.camera "$(DATA)"
 	.venv/bin/python -m benchmarks.fleet
