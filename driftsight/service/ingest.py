@@ -2,10 +2,10 @@
 
 import asyncio
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 import structlog
-from fastapi import APIRouter, Header, HTTPException, Query, Request
+from fastapi import APIRouter, HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
 
 from driftsight.errors import BadFrameError, RejectionReason
@@ -22,10 +22,19 @@ from driftsight.service.worker import Worker
 _STATUS: dict[RejectionReason, int] = {"oversized": 413, "too_many_streams": 429}
 _DOCUMENTATION: dict[str, Any] = {
     "openapi_extra": {
+        # The wire formats read these themselves.
+        "parameters": [
+            {"name": name, "in": place, "description": meaning, "schema": {"type": "string"}}
+            for name, place, meaning in [
+                ("stream", "query", "The camera, customer or site."),
+                ("x-stream", "header", "Names the stream, ahead of the query."),
+                ("x-request-id", "header", "Names the frame, and makes a retry safe."),
+            ]
+        ],
         "requestBody": {
             "required": True,
             "content": {"*/*": {"schema": {"type": "string", "format": "binary"}}},
-        }
+        },
     },
     "responses": {
         400: {"description": "The message cannot be used; the body says why."},
@@ -64,16 +73,11 @@ def ingest_routes(replica: Replica, worker: Worker) -> APIRouter:
 
     @routes.post("/", **_DOCUMENTATION)
     @routes.post("/v1/frames", **_DOCUMENTATION)
-    async def post_message(
-        request: Request,
-        stream: Annotated[str, Query(description="The camera, customer or site.")] = "",
-        x_stream: Annotated[str, Header(description="Names the stream, ahead of the query.")] = "",
-        x_request_id: Annotated[str, Header(description="Names the frame, and makes a retry safe.")] = "",
-    ) -> FrameReply | BatchReply:
+    async def post_message(request: Request) -> FrameReply | BatchReply:
         """Take an image, or a request or response in any of the wire formats."""
         if not worker.saving:
             raise _unavailable()
-        head = from_request(b"", request.headers.raw, stream)
+        head = from_request(b"", request.headers.raw, request.query_params.get("stream", ""))
         try:
             admission.check(replica.intake.decoder.stream_of(head))
             async with read_message(request, budget) as message:
