@@ -1,18 +1,16 @@
 """The HTTP routes that take frames."""
 
 import asyncio
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 import structlog
-from fastapi import APIRouter, Header, HTTPException, Query, Request
+from fastapi import APIRouter, HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
 
 from driftsight.errors import BadFrameError, RejectionReason
 from driftsight.monitor.results import Observation, Prediction, Rejection, WindowResult
+from driftsight.service.admission import Admission
 from driftsight.service.bodies import BodyBudget, BusyError, read_message
 from driftsight.service.intake import Parcel
 from driftsight.service.items import Encoded, Skip
@@ -21,15 +19,22 @@ from driftsight.service.replica import REQUESTS_AT_ONCE, Replica
 from driftsight.service.transports import from_request
 from driftsight.service.worker import Worker
 
-MOST_IN_HAND = 128
-
 _STATUS: dict[RejectionReason, int] = {"oversized": 413, "too_many_streams": 429}
 _DOCUMENTATION: dict[str, Any] = {
     "openapi_extra": {
+        # The wire formats read these themselves.
+        "parameters": [
+            {"name": name, "in": place, "description": meaning, "schema": {"type": "string"}}
+            for name, place, meaning in [
+                ("stream", "query", "The camera, customer or site."),
+                ("x-stream", "header", "Names the stream, ahead of the query."),
+                ("x-request-id", "header", "Names the frame, and makes a retry safe."),
+            ]
+        ],
         "requestBody": {
             "required": True,
             "content": {"*/*": {"schema": {"type": "string", "format": "binary"}}},
-        }
+        },
     },
     "responses": {
         400: {"description": "The message cannot be used; the body says why."},
@@ -61,28 +66,6 @@ class BatchReply:
     rejected: list[Rejection]
 
 
-class Admission:
-    """Counts the messages in hand. The last places go to streams that hold less than their share."""
-
-    def __init__(self) -> None:
-        self._in_hand: Counter[str | None] = Counter()
-
-    def check(self, stream: str | None) -> None:
-        total = self._in_hand.total()
-        greedy = stream is not None and self._in_hand[stream] * len(self._in_hand) >= total
-        if total >= MOST_IN_HAND or (total >= MOST_IN_HAND // 2 and greedy):
-            raise BusyError
-
-    @contextmanager
-    def place(self, stream: str | None) -> Iterator[None]:
-        self.check(stream)
-        self._in_hand[stream] += 1
-        try:
-            yield
-        finally:
-            self._in_hand -= Counter([stream])
-
-
 def ingest_routes(replica: Replica, worker: Worker) -> APIRouter:
     routes, budget, admission = APIRouter(), BodyBudget(), Admission()
     # The others wait here and not in the pool of threads, which /metrics needs too.
@@ -90,21 +73,15 @@ def ingest_routes(replica: Replica, worker: Worker) -> APIRouter:
 
     @routes.post("/", **_DOCUMENTATION)
     @routes.post("/v1/frames", **_DOCUMENTATION)
-    async def post_message(
-        request: Request,
-        stream: Annotated[str, Query(description="The camera, customer or site.")] = "",
-        x_stream: Annotated[str, Header(description="Names the stream, ahead of the query.")] = "",
-        x_request_id: Annotated[str, Header(description="Names the frame, and makes a retry safe.")] = "",
-    ) -> FrameReply | BatchReply:
+    async def post_message(request: Request) -> FrameReply | BatchReply:
         """Take an image, or a request or response in any of the wire formats."""
         if not worker.saving:
             raise _unavailable()
-        head = from_request(b"", request.headers.raw, stream)
-        sender = replica.intake.decoder.stream_of(head)
+        head = from_request(b"", request.headers.raw, request.query_params.get("stream", ""))
         try:
-            admission.check(sender)
+            admission.check(replica.intake.decoder.stream_of(head))
             async with read_message(request, budget) as message:
-                with admission.place(sender):
+                with admission.place():
                     async with threads:
                         return _reply(*await run_in_threadpool(replica.post, message))
         except BadFrameError as error:

@@ -1,9 +1,9 @@
 """From a message to its frames, or to the model's outputs."""
 
 import hashlib
+import logging
 
 import numpy as np
-import structlog
 from isal.isal_zlib import crc32
 
 from driftsight.errors import BadFrameError, first_line
@@ -23,18 +23,16 @@ from driftsight.settings import FormatOptions
 LONGEST_ID = 200
 _ERROR_OR_UNWATCHED = "it reports an error, or is a response and the reference has no outputs"
 
-log = structlog.get_logger()
+# Not structlog, which writes to standard output in commands that do not configure it.
+log = logging.getLogger(__name__)
 
 
 class Decoder:
     """Safe to call from any thread. With a reference that watches no outputs, responses are ignored."""
 
     def __init__(self, options: FormatOptions, reference: Reference | None = None) -> None:
-        self._options, self._contents, self._names = (
-            options,
-            Contents(options, reference),
-            StreamNames(options),
-        )
+        self._options = options
+        self._contents, self._names = Contents(options, reference), StreamNames(options)
         outputs = reference.contents.outputs if reference else None
         self._reads_responses = reference is None or outputs is not None
         self._output_width = outputs.reader.width if outputs else None
@@ -90,18 +88,17 @@ class Decoder:
         if envelope.is_error or (envelope.is_response and not self._reads_responses):
             return _ERROR_OR_UNWATCHED
         if event and not envelope.is_inference_event and event["type"] != self._options.event_type:
-            return self._say_ignored("--event-type", event["type"])
+            return self._say_ignored("type", "event-type", event["type"])
         if (component := event.get("component", self._options.component)) != self._options.component:
-            return self._say_ignored("--component", component)
+            return self._say_ignored("component", "component", component)
         return None
 
-    def _say_ignored(self, setting: str, value: str) -> str:
+    def _say_ignored(self, attribute: str, setting: str, value: str) -> str:
         """Once, since it may be why nothing is watched."""
-        remedy = f"{setting} {value[:LONGEST_ID]}"
         if setting not in self._said:
             self._said.add(setting)
-            log.info("ignoring some events", to_watch_them=remedy)
-        return f"such events count only with {remedy}"
+            log.warning("Ignoring events whose %s is %r; see --%s.", attribute, value[:LONGEST_ID], setting)
+        return f"such events count only with --{setting} {value[:LONGEST_ID]}"
 
     def _native(self, body: bytes, envelope: Envelope) -> Request:
         if envelope.is_response:
