@@ -81,6 +81,9 @@ class TerminalProgress(Progress):
             plain(f"Skipped {rejection.id} ({rejection.reason}): {rejection.message}"), style="yellow"
         )
 
+    def note(self, message: str) -> None:
+        messages.print(plain(message), style="yellow")
+
     def silent(self, stream: str, since: str | None) -> None:
         how = f"its last frame was at {since}" if since else "it is in the reference, but has no frames here"
         messages.print(plain(f"{stream} is silent: {how}."), style="yellow")

@@ -1,5 +1,6 @@
 """Reads a served classifier's own outputs: the class that it predicts, and how much it doubts it."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Literal, Self
@@ -13,7 +14,6 @@ from driftsight.errors import BadFrameError, DriftsightError
 Kind = Literal["logits", "probabilities", "class numbers"]
 
 MOST_CLASSES = 100_000
-# Also false for NaN.
 LARGEST_LOGIT = 1e15
 # A probability that was rounded to 0 still needs a logarithm.
 LEAST_PROBABILITY = 1e-38
@@ -39,7 +39,7 @@ class OutputReader(Fitted):
     def fit(cls, rows: Floats, score: str) -> Self:
         """`rows` are some healthy frames' outputs, and `score` is auto or one of `SCORES`."""
         width = rows.shape[1]
-        if width == 1 and _are_class_numbers(rows).all():
+        if width == 1 and not (rows % 1).any():
             if score != "auto":
                 raise DriftsightError(
                     f"--output-score {score} needs logits or probabilities, but the outputs are class "
@@ -58,13 +58,13 @@ class OutputReader(Fitted):
 
     def read(self, outputs: np.ndarray) -> tuple[Integers, Floats | None]:
         """Each frame's class and score. Raises `BadFrameError` unless they are like the healthy outputs."""
-        if outputs.ndim == 1 and outputs.dtype.kind in "iu" and self.kind != "class numbers":
-            raise self._mismatch("class numbers")
         rows = as_rows(outputs)
+        if rows.shape[1] == 1 and outputs.dtype.kind != "f" and self.kind != "class numbers":
+            raise self._mismatch("class numbers")
         if rows.shape[1] != self.width:
             raise self._mismatch(f"rows of {rows.shape[1]:,}")
         if self.score is None:
-            if not _are_class_numbers(rows).all():
+            if not _are_class_numbers(rows):
                 raise self._mismatch(f"no whole numbers from 0 to {MOST_CLASSES - 1:,}")
             return rows[:, 0].astype(int), None
         logits = self._logits(rows)
@@ -95,21 +95,24 @@ class OutputReader(Fitted):
 
 def as_rows(outputs: np.ndarray) -> Floats:
     """From a row, or one number, per frame. Raises `BadFrameError` for what no classifier returns."""
-    rows = outputs[:, None] if outputs.ndim == 1 else outputs
-    if rows.ndim != 2 or rows.dtype.kind not in "fiu" or not 0 < rows.shape[1] <= MOST_CLASSES:
+    width = math.prod(shape := outputs.shape[1:])
+    # Axes of length 1 may stand on either side of the row, as after a last convolution.
+    is_row = outputs.ndim and width == max(shape, default=1) and 0 < width <= MOST_CLASSES
+    if not is_row or outputs.dtype.kind not in "fiub":
         raise BadFrameError(
             "corrupt",
-            f"an output is one row of up to {MOST_CLASSES:,} numbers, "
-            f"not {outputs.dtype} of shape {outputs.shape[1:]}",
+            f"an output is one row of up to {MOST_CLASSES:,} numbers, not {outputs.dtype} of shape {shape}",
         )
-    rows = rows.astype(np.float64)
-    if not (np.abs(rows) < LARGEST_LOGIT).all():
+    with np.errstate(invalid="ignore"):  # A signalling NaN warns as it is cast.
+        rows = outputs.reshape(-1, width).astype(np.float64)
+    if not (np.abs(rows.max(axis=1)) < LARGEST_LOGIT).all():
         raise BadFrameError("corrupt", "the output holds NaN, or a number that is infinite or nearly so")
-    return rows
+    # A class that the model masks has a logit of minus infinity.
+    return rows.clip(-LARGEST_LOGIT)
 
 
-def _are_class_numbers(rows: Floats) -> np.ndarray:
-    return np.asarray((rows % 1 == 0) & (rows >= 0) & (rows < MOST_CLASSES))
+def _are_class_numbers(rows: Floats) -> bool:
+    return bool(((rows % 1 == 0) & (rows >= 0) & (rows < MOST_CLASSES)).all())
 
 
 def _are_shares(rows: Floats) -> bool:

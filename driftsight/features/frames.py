@@ -14,8 +14,8 @@ LONGEST_STREAM_NAME = 200
 LARGEST_FRAME_BYTES = 128 * 2**20
 
 Content = bytes | Path | Image.Image | np.ndarray
-# A row of logits or probabilities, a .npy file that holds one, or a class number.
-Output = np.ndarray | Sequence[float] | Path | int
+# A row of logits or probabilities, a .npy file that holds one, or a class number. Text is refused.
+Output = np.ndarray | Sequence[float] | Path | int | str
 
 
 @dataclass(slots=True)

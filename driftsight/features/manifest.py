@@ -6,11 +6,11 @@ from pathlib import Path
 
 from driftsight.errors import DriftsightError
 from driftsight.features.frames import DEFAULT_STREAM, Frame
-from driftsight.features.outputs import outputs_in
+from driftsight.features.outputs import parse_output
 from driftsight.features.times import parse_times
 from driftsight.files import read_text
 
-COLUMNS = ("path", "stream", "time", "label")
+COLUMNS = ("path", "stream", "time", "label", "output")
 SEPARATORS = ",;\t|"
 # Titles and notes may stand above the header.
 LAST_HEADER_LINE = 50
@@ -23,7 +23,6 @@ def read_manifest(path: Path) -> list[Frame]:
         times = parse_times({line: row["time"] for line, row in rows.items() if row.get("time")})
     except (DriftsightError, csv.Error) as error:
         raise DriftsightError(f"{path}: {error}") from None
-    outputs = outputs_in([row.get("output", "") for row in rows.values()], path.parent)
     return [
         Frame(
             id=row["path"] or f"line {line}",
@@ -31,9 +30,9 @@ def read_manifest(path: Path) -> list[Frame]:
             stream=row.get("stream") or DEFAULT_STREAM,
             time=times.get(line),
             label=row.get("label", ""),
-            output=output,
+            output=parse_output(row.get("output", ""), path.parent),
         )
-        for (line, row), output in zip(rows.items(), outputs, strict=True)
+        for line, row in rows.items()
     ]
 
 

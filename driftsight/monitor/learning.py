@@ -27,6 +27,11 @@ class Burst(Fitted):
     times: list[float | None] = []  # noqa: RUF012
     classes: list[int] = []  # noqa: RUF012
 
+    @property
+    def all_classes(self) -> list[int]:
+        """One per frame, also where the burst began in a saved state that had none."""
+        return [NO_CLASS] * (len(self.times) - len(self.classes)) + self.classes
+
 
 @dataclass
 class Learning:
@@ -66,7 +71,7 @@ class Learning:
         times = [time for burst in bursts for time in burst.times]
         frames = [Frame(index, b"", stream, time) for index, time in enumerate(times)]
         features = np.array([row for burst in bursts for row in burst.features])
-        classes = np.array([number for burst in bursts for number in burst.classes])
+        classes = np.array([number for burst in bursts for number in burst.all_classes])
         collected = Healthy(
             frames, features, np.arange(len(frames)), contents.baseline.widths, classes=classes
         )

@@ -159,6 +159,8 @@ class Monitor:
         self, listed: list[Frame], streams: Streams, progress: Progress, max_fps: float | None = None
     ) -> Iterator[Assessment]:
         unusable = UnusableOutputs()
+        if not self.reference.contents.outputs and any(frame.output is not None for frame in listed):
+            progress.note("The model's outputs are ignored, since the reference was fitted without them.")
         for frames, rows in usable_batches(self.extractor, listed, progress, max_fps):
             for assessed in self.assess_rows(frames, rows, streams):
                 if error := assessed.output_error:
