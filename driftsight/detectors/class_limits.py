@@ -23,8 +23,11 @@ def mixed_limit(counts: Integers, size: int, rate: float, rng: np.random.Generat
             counts, size, DRAWS_AT_ONCE, method="count" if size < 10 * len(counts) else "marginals"
         )
         squares.append(between_histograms(drawn / size, (counts - drawn) / (total - size)) ** 2)
-    limit = joint_limits(np.concatenate(squares)[:, None], rate, DRAWS).item()
-    return max(limit, _unseen_square(min(1, _unseen_by_chance(size, total, rate) / size)))
+    drawn_squares = np.concatenate(squares)
+    centre, root = np.cbrt(drawn_squares).mean(), np.cbrt(joint_limits(drawn_squares[:, None], rate, DRAWS))
+    # With many rare classes, the draws' centre is itself as unsure as a mean of total / size windows.
+    limit = (centre + (root.item() - centre) * np.sqrt(1 + size / total)) ** 3
+    return max(float(limit), _unseen_square(min(1, _unseen_by_chance(size, total, rate) / size)))
 
 
 def _unseen_by_chance(size: int, total: int, rate: float) -> float:

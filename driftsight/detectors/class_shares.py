@@ -52,7 +52,8 @@ class ClassShares(Fitted):
             counts=dict(zip(numbers.tolist(), counts.tolist(), strict=True)),
             in_runs=recorded is not None,
             sizes=sizes,
-            thresholds=tuple(np.sqrt(limits).tolist()),
+            # Fewer frames stray no less, though short stretches of long runs may seem to.
+            thresholds=tuple(np.sqrt(np.maximum.accumulate(limits[::-1])[::-1]).tolist()),
         )
 
     def compare(self, window: Mapping[int, int]) -> Comparison:
