@@ -12,7 +12,7 @@ from driftsight.monitor.outputs import judge_classes
 
 WINDOW = 200
 COUNTS = (5, 23, 110, WINDOW)
-SEED, REFERENCES, WINDOWS = 2027, 40, 200
+SEED, REFERENCES, WINDOWS = 2028, 40, 200
 
 
 def even(classes):
@@ -58,6 +58,7 @@ CASES = [
     ("1,000, Zipf", zipf(1000), 1, 0, 2000),
     ("2, even", even(2), 20, 0, 2000),
     ("2, 5% rare", np.array([0.95, 0.05]), 20, 0, 2000),
+    ("2, 2% rare", np.array([0.98, 0.02]), 20, 0, 2000),
     ("10, even", even(10), 3, 0, 2000),
     ("10, even", even(10), 50, 0.5, 10_000),
     ("10, even", even(10), 500, 0, 10_000),

@@ -97,8 +97,9 @@ def camera_rows(frames):
     for window in (6, 24):
         for order in ("auto", "independent"):
             windows = Monitor(driftsight.fit(even, window=window, order=order)).scan(odd)
-            verdicts = [each.predictions.drift for each in windows if each.count == window]
-            yield [window, f"`{order}`", count_with_interval(verdicts)]
+            found = [each.predictions for each in windows if each.count == window]
+            drifted = count_with_interval([each.drift for each in found])
+            yield [window, f"`{order}`", f"{found[0].threshold:.2f}", drifted]
 
 
 def main(first, traffic, objects, camera):
@@ -120,7 +121,9 @@ def main(first, traffic, objects, camera):
         ["Model", "Clean", *(f"{share:.0%} {name}" for name in (GROWING, UNSEEN) for share in SHARES)],
         [drift_row(name, one + other, unseen, rng) for name, (one, other, unseen, _) in answers.items()],
     )
-    print_table(["Window", "`--order`", "Drift"], camera_rows(answered(models["ImageNet"], camera)))
+    print_table(
+        ["Window", "`--order`", "Threshold", "Drift"], camera_rows(answered(models["ImageNet"], camera))
+    )
 
 
 if __name__ == "__main__":

@@ -77,17 +77,21 @@ class Recorded:
         unseen = min(LARGEST_UNSEEN_SHARE, run * _unseen_by_chance(length, total, rate) / length)
         return max(
             joint_limits(strays.squares[:, None], rate, windows).item(),
-            self._one_class_limit(strays.dispersion, windows, rate),
+            self._one_class_limit(strays.dispersion, run, windows, rate),
             _unseen_square(unseen),
         )
 
-    def _one_class_limit(self, dispersion: float, windows: float, rate: float) -> float:
+    def _one_class_limit(self, dispersion: float, run: float, windows: float, rate: float) -> float:
         """A rare class with long runs has a tail that a few windows do not show. A beta's stands in."""
-        from scipy.special import betaincinv  # Slow to import, and only fitting needs it.
+        from scipy.special import betaincinv, ndtri, stdtrit  # Slow to import, and only fitting needs it.
 
         if not dispersion:
             return 0
-        usual, weight = self._shares, max(1e-3, 1 / dispersion - 1)
+        usual = self._shares
+        # The dispersion is known from few windows or, for a rare class, few runs. So it takes Student's t.
+        freedom = np.clip(2 * len(self.classes) * (1 - usual @ usual) / run, 1, windows - 1)
+        dispersion *= (stdtrit(freedom, rate / 2) / ndtri(rate / 2)) ** 2
+        weight = max(1e-3, 1 / dispersion - 1)
         far = betaincinv(weight * usual, weight * (1 - usual), 1 - rate / max(2, len(usual)))
         return float(between_histograms(np.c_[usual, 1 - usual], np.c_[far, 1 - far]).max() ** 2)
 

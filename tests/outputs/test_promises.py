@@ -70,6 +70,13 @@ def test_classes_in_runs_whether_or_not_the_pictures_show_it(shares, video):
     assert drift_rate([fit_shares(draw(1500), rng, video, order="independent", **options)], draw) > 0.4
 
 
+def test_few_runs_of_a_rare_class_get_a_wider_threshold_than_their_share_suggests():
+    rng, classes = np.random.default_rng(12), np.zeros(1000, int)
+    classes[300:310] = classes[700:710] = 1
+    usual = fit_shares(classes, rng, window=WINDOW)
+    assert [drifts(usual, (np.arange(WINDOW) < run).astype(int)) for run in (25, WINDOW)] == [False, True]
+
+
 def test_a_camera_whose_model_predicts_one_class_all_night():
     camera, rng = SimulatedCamera(1, width=4, seconds_apart=300, night=3), np.random.default_rng(4)
 
