@@ -31,6 +31,8 @@ benchmark: .venv/.dev .venv-peer/.installed
 	.venv/bin/python -m benchmarks.detection "$(DATA)"
 	.venv/bin/python -m benchmarks.camera "$(DATA)"
 	.venv/bin/python -m benchmarks.fleet
+	.venv/bin/python -m benchmarks.outputs "$(DATA)"
+	.venv/bin/python -m benchmarks.class_drift
 	.venv/bin/python -m benchmarks.end_to_end "$(DATA)"
 	.venv/bin/python -m benchmarks.install_size
 	.venv/bin/python -m benchmarks.ood "$(DATA)"
