@@ -35,6 +35,8 @@ benchmark: .venv/.dev .venv-peer/.installed
 	.venv/bin/python -m benchmarks.outputs "$(DATA)"
 	.venv/bin/python -m benchmarks.class_drift
 	.venv/bin/python -m benchmarks.end_to_end "$(DATA)"
+	.venv/bin/python -m benchmarks.replicas "$(DATA)"
+	.venv/bin/python -m benchmarks.load "$(DATA)"
 	.venv/bin/python -m benchmarks.install_size
 	.venv/bin/python -m benchmarks.ood "$(DATA)"
 	.venv/bin/python -m benchmarks.ood "$(DATA)" --all-splits
