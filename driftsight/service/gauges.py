@@ -10,8 +10,8 @@ from prometheus_client.registry import Collector
 
 from driftsight.monitor.reference import Reference
 from driftsight.monitor.results import Why, WindowPredictions, WindowResult
-from driftsight.service.cursors import Cursor
-from driftsight.service.state import SavedStream
+from driftsight.service.kafka.cursors import Cursor
+from driftsight.service.streams.state import SavedStream
 
 # None leaves the sample out, since 0 would read as healthy.
 Reading = Callable[[SavedStream], float | None]

@@ -19,10 +19,10 @@ from prometheus_client import (
 from driftsight.errors import RejectionReason
 from driftsight.monitor.reference import Reference
 from driftsight.monitor.results import Observation
-from driftsight.service.cursors import Cursor
 from driftsight.service.gauges import LagGauges, StreamGauges
 from driftsight.service.items import Skip
-from driftsight.service.state import SavedStream
+from driftsight.service.kafka.cursors import Cursor
+from driftsight.service.streams.state import SavedStream
 
 SCORE_BUCKETS = (0, 1, 2, 3, 4, 6, 10, 20)
 

@@ -7,11 +7,11 @@ from contextlib import ExitStack, contextmanager
 from driftsight.monitor.pipeline import Monitor
 from driftsight.service.intake import Intake, Parcel
 from driftsight.service.items import Encoded, Item
-from driftsight.service.ledger import Ledger, Outcomes
-from driftsight.service.relay import Relay
+from driftsight.service.kafka.relay import Relay
 from driftsight.service.reporter import Reporter
-from driftsight.service.state import StateStore
 from driftsight.service.storage import Storage
+from driftsight.service.streams.ledger import Ledger, Outcomes
+from driftsight.service.streams.state import StateStore
 from driftsight.service.wire.messages import Message
 from driftsight.settings import ServeOptions
 

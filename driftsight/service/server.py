@@ -8,14 +8,14 @@ from pathlib import Path
 import structlog
 
 from driftsight.errors import DriftsightError
-from driftsight.service.http import build_app
-from driftsight.service.listening import http_server, listen
+from driftsight.service.http.app import build_app
+from driftsight.service.http.listening import http_server, listen
+from driftsight.service.kafka.sender import Sender
 from driftsight.service.logs import configure_logs
 from driftsight.service.metrics import Metrics
 from driftsight.service.references import ReferenceFile
 from driftsight.service.replica import Replica
 from driftsight.service.reporter import Reporter
-from driftsight.service.sender import Sender
 from driftsight.service.storage import open_storage
 from driftsight.service.worker import Worker
 from driftsight.settings import ServeOptions

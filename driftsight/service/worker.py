@@ -7,7 +7,7 @@ from collections import deque
 import structlog
 
 from driftsight.service.items import Mark
-from driftsight.service.kafka import KafkaReader
+from driftsight.service.kafka.reader import KafkaReader
 from driftsight.service.references import ReferenceFile
 from driftsight.service.replica import Replica
 

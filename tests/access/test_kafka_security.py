@@ -11,8 +11,8 @@ from confluent_kafka import Consumer, KafkaException, Producer, TopicPartition
 
 from driftsight import DriftsightError
 from driftsight.demo.process import ServiceProcess
-from driftsight.service.kafka_clients import open_client
-from driftsight.service.kafka_security import security_properties
+from driftsight.service.kafka.clients import open_client
+from driftsight.service.kafka.security import security_properties
 from driftsight.settings import BrokerOptions
 from driftsight.settings.secrets import flag_name
 from tests.access.support import BEARER, PASSWORD, TOKEN, ask

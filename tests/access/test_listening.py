@@ -6,7 +6,7 @@ from unittest.mock import Mock
 import pytest
 
 from driftsight import DriftsightError
-from driftsight.service.listening import listen
+from driftsight.service.http.listening import listen
 from driftsight.settings import ListenOptions
 from tests.access.support import TOKEN
 from tests.support import run

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from driftsight import DriftsightError
-from driftsight.service.kafka_security import security_properties
+from driftsight.service.kafka.security import security_properties
 from driftsight.settings import load_settings
 from driftsight.settings.merged import SECRET_SETTINGS
 from driftsight.settings.secrets import flag_name, secret_sources, variable_name

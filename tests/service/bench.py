@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass, field
 from prometheus_client.parser import text_string_to_metric_families
 
 from driftsight import Frame
-from driftsight.service.batch import Batch
 from driftsight.service.items import Mark, Offsets, Position, Progress
+from driftsight.service.kafka.batch import Batch
 from driftsight.service.metrics import Metrics
 from driftsight.service.replica import Replica
 from driftsight.service.reporter import Reporter

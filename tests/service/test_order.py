@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from driftsight.service import ledger, waiting
 from driftsight.service.storage import open_storage
+from driftsight.service.streams import ledger, waiting
 from tests.service.bench import Bench, Record, scanned
 from tests.support import pictures
 

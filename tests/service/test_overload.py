@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from driftsight.service.admission import MOST_IN_HAND, Admission
-from driftsight.service.bodies import BusyError
-from driftsight.service.sampling import FairSampler, fair_ceiling
+from driftsight.service.http.admission import MOST_IN_HAND, Admission
+from driftsight.service.http.bodies import BusyError
+from driftsight.service.kafka.sampling import FairSampler, fair_ceiling
 from tests.service.test_http import post
 from tests.support import pictures
 

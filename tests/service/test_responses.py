@@ -6,8 +6,8 @@ from dataclasses import asdict
 import pytest
 
 from driftsight import Frame, Monitor
-from driftsight.service import lanes
 from driftsight.service.storage import open_storage
+from driftsight.service.streams import lanes
 from tests.service.bench import Bench, Record
 from tests.service.test_http import request
 from tests.support import logits, pictures

@@ -6,9 +6,9 @@ import pytest
 from moto.server import ThreadedMotoServer
 
 from driftsight import Frame, Monitor, Reference
-from driftsight.service import roster
-from driftsight.service.state import StateStore
 from driftsight.service.storage import open_storage
+from driftsight.service.streams import roster
+from driftsight.service.streams.state import StateStore
 from tests.service.bench import Bench, Record, scanned
 from tests.support import pictures
 

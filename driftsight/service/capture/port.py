@@ -11,10 +11,10 @@ from fastapi import FastAPI, HTTPException, Request
 
 from driftsight.errors import BadFrameError
 from driftsight.monitor.results import Rejection
-from driftsight.service.bodies import BodyBudget, read_message
 from driftsight.service.capture.arrivals import TICK_SECONDS, Arrival, Traffic
-from driftsight.service.ingest import refusal
-from driftsight.service.listening import http_server, listen
+from driftsight.service.http.bodies import BodyBudget, read_message
+from driftsight.service.http.ingest import refusal
+from driftsight.service.http.listening import http_server, listen
 from driftsight.service.transports import from_request
 from driftsight.service.wire.messages import Message
 from driftsight.settings import ListenOptions

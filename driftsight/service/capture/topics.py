@@ -10,7 +10,7 @@ from driftsight.errors import DriftsightError
 from driftsight.monitor.results import iso_time
 from driftsight.service.capture.arrivals import Traffic
 from driftsight.service.capture.merging import ANSWER_SECONDS, Merger, Partition
-from driftsight.service.kafka_clients import open_client
+from driftsight.service.kafka.clients import open_client
 from driftsight.settings import TopicOptions
 
 _ONLOOKER: dict[str, str | bool] = {

@@ -7,7 +7,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from driftsight.errors import DriftsightError, first_line
-from driftsight.service.access import Guard
+from driftsight.service.http.access import Guard
 from driftsight.settings import ListenOptions
 from driftsight.settings.access import HOW_TO_MAKE_A_TOKEN
 from driftsight.settings.secrets import secret_sources

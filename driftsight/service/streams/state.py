@@ -23,7 +23,7 @@ from driftsight.monitor.reference import Reference
 from driftsight.monitor.streams import StreamState
 from driftsight.service.items import Offsets
 from driftsight.service.storage import Storage
-from driftsight.service.waiting import Waiting
+from driftsight.service.streams.waiting import Waiting
 
 DAMAGED = ".damaged"
 

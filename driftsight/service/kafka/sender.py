@@ -8,7 +8,7 @@ from functools import partial
 
 from confluent_kafka import KafkaError, KafkaException, Producer
 
-from driftsight.service.kafka_clients import open_client
+from driftsight.service.kafka.clients import open_client
 from driftsight.settings import BrokerOptions
 
 DELIVERY_SECONDS = 10

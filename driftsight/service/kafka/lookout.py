@@ -8,8 +8,8 @@ from contextlib import suppress
 from confluent_kafka import IsolationLevel, KafkaException
 from confluent_kafka.admin import AdminClient, OffsetSpec  # type: ignore[attr-defined]
 
-from driftsight.service.cursors import Cursor
-from driftsight.service.kafka_clients import open_client
+from driftsight.service.kafka.clients import open_client
+from driftsight.service.kafka.cursors import Cursor
 from driftsight.settings import BrokerOptions
 
 LOOK_SECONDS = 0.5

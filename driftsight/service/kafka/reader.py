@@ -9,13 +9,13 @@ from confluent_kafka import Consumer, KafkaError, KafkaException, TopicPartition
 from confluent_kafka import Message as Record
 
 from driftsight.errors import DriftsightError
-from driftsight.service.assignment import Assignment
-from driftsight.service.batch import Batch
-from driftsight.service.cursors import Cursor
 from driftsight.service.items import Offsets, Position
-from driftsight.service.kafka_clients import open_client
+from driftsight.service.kafka.assignment import Assignment
+from driftsight.service.kafka.batch import Batch
+from driftsight.service.kafka.clients import open_client
+from driftsight.service.kafka.cursors import Cursor
+from driftsight.service.kafka.sampling import FairSampler
 from driftsight.service.replica import Replica
-from driftsight.service.sampling import FairSampler
 from driftsight.service.transports import from_record
 
 WAIT_SECONDS = 0.1

@@ -4,11 +4,11 @@ import time
 
 from confluent_kafka import TopicPartition
 
-from driftsight.service.cursors import Cursor
 from driftsight.service.items import Mark, Progress
-from driftsight.service.lookout import Lookout
+from driftsight.service.kafka.cursors import Cursor
+from driftsight.service.kafka.lookout import Lookout
 from driftsight.service.replica import Replica
-from driftsight.service.state import SavedStream
+from driftsight.service.streams.state import SavedStream
 
 
 class Assignment:

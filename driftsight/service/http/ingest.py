@@ -10,12 +10,12 @@ from fastapi.concurrency import run_in_threadpool
 
 from driftsight.errors import BadFrameError, RejectionReason
 from driftsight.monitor.results import Observation, Prediction, Rejection, WindowResult
-from driftsight.service.admission import Admission
-from driftsight.service.bodies import BodyBudget, BusyError, read_message
+from driftsight.service.http.admission import Admission
+from driftsight.service.http.bodies import BodyBudget, BusyError, read_message
 from driftsight.service.intake import Parcel
 from driftsight.service.items import Encoded, Skip
-from driftsight.service.ledger import Outcomes
 from driftsight.service.replica import REQUESTS_AT_ONCE, Replica
+from driftsight.service.streams.ledger import Outcomes
 from driftsight.service.transports import from_request
 from driftsight.service.worker import Worker
 

@@ -5,8 +5,8 @@ from importlib.metadata import version
 from fastapi import FastAPI, HTTPException, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
-from driftsight.service.baselines import baseline_routes
-from driftsight.service.ingest import ingest_routes
+from driftsight.service.http.baselines import baseline_routes
+from driftsight.service.http.ingest import ingest_routes
 from driftsight.service.replica import Replica
 from driftsight.service.worker import Worker
 

@@ -4,7 +4,7 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from driftsight.service.bodies import BusyError
+from driftsight.service.http.bodies import BusyError
 
 MOST_IN_HAND = 128
 REMEMBERED = 8192

@@ -15,10 +15,10 @@ from driftsight.monitor.inspection import inspect
 from driftsight.monitor.pipeline import Monitor
 from driftsight.monitor.results import Observation, Rejection
 from driftsight.service.items import Answer, Encoded, Item, Mark, Position, Skip
-from driftsight.service.lanes import Lane
 from driftsight.service.reporter import Reporter
-from driftsight.service.roster import Census, Owned, Roster
-from driftsight.service.state import SavedStream, StateStore
+from driftsight.service.streams.lanes import Lane
+from driftsight.service.streams.roster import Census, Owned, Roster
+from driftsight.service.streams.state import SavedStream, StateStore
 from driftsight.settings import ServeOptions
 
 # Over all streams. Beyond this, frames go ahead of their turn.

@@ -9,9 +9,9 @@ from pydantic import BaseModel
 from driftsight.errors import DriftsightError
 from driftsight.monitor.inspection import BaselineReport, inspect
 from driftsight.monitor.streams import StreamState
-from driftsight.service.ledger import Ledger
 from driftsight.service.replica import Replica
-from driftsight.service.roster import Owned
+from driftsight.service.streams.ledger import Ledger
+from driftsight.service.streams.roster import Owned
 
 log = structlog.get_logger()
 

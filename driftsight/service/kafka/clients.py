@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 from confluent_kafka import KafkaException
 
 from driftsight.errors import DriftsightError
-from driftsight.service.kafka_logs import ClientLog
-from driftsight.service.kafka_security import security_properties
+from driftsight.service.kafka.logs import ClientLog
+from driftsight.service.kafka.security import security_properties
 from driftsight.settings import BrokerOptions
 
 ClientT = TypeVar("ClientT")

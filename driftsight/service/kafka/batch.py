@@ -8,8 +8,8 @@ from driftsight.errors import BadFrameError
 from driftsight.monitor.results import Rejection
 from driftsight.service.intake import Parcel
 from driftsight.service.items import Answer, Encoded, Item, Offsets, Position
+from driftsight.service.kafka.sampling import FairSampler
 from driftsight.service.replica import Replica
-from driftsight.service.sampling import FairSampler
 from driftsight.service.wire.messages import Message
 
 MOST_RECORDS = 512

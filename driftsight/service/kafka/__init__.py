@@ -1,0 +1,1 @@
+"""The Kafka side: the group member, the producer, lag and sampling."""
