@@ -9,13 +9,14 @@ import numpy as np
 
 from driftsight.detectors.arrays import as_floats
 from driftsight.errors import BadFrameError
-from driftsight.features.frames import Content, Frame
+from driftsight.features.frames import Content, Frame, check_stream_name
 from driftsight.monitor.extraction import extract
 from driftsight.monitor.pipeline import Monitor
 from driftsight.monitor.results import Rejection
 from driftsight.service.items import Answer, Encoded, Position
 from driftsight.service.wire.decoder import Decoder
-from driftsight.service.wire.links import Links
+from driftsight.service.wire.json_documents import as_text
+from driftsight.service.wire.links import Links, StoreOutageError
 from driftsight.service.wire.messages import Message, Request, Response
 from driftsight.settings import ServeOptions
 
@@ -74,6 +75,7 @@ class Intake:
         return parcel
 
     def encode(self, parcels: Sequence[Parcel]) -> None:
+        """Raises `StoreOutageError` if the messages should be tried again later."""
         listed = [(parcel, item) for parcel in parcels for item in parcel.contents]
         frames = [
             Frame(item.id, parcel.contents.pop(item), item.stream, item.time) for parcel, item in listed
@@ -102,7 +104,7 @@ class Intake:
         message, streams = parcel.message, dict.fromkeys(frame.stream for frame in request.frames)
         dropped = [stream for stream in streams if keeps and not keeps(stream)]
         parcel.items += [_sampled_out(message, stream, arrived) for stream in dropped]
-        key = message.key.decode(errors="backslashreplace") if message.key else None
+        key = as_text(message.key)
         for place, frame in enumerate(request.frames):
             item = Encoded(**arrived, id=str(frame.id), stream=frame.stream, time=frame.time)
             item.position = item.position and item.position._replace(place=place)
@@ -112,6 +114,7 @@ class Intake:
                 _answer_key(request.request_id, place) if self._outputs and request.request_id else None
             )
             try:
+                check_stream_name(frame.stream)
                 if frame.stream not in dropped and self._wants(frame.stream, item.position):
                     parcel.items.append(item)
                     parcel.contents[item] = frame.content
@@ -127,6 +130,8 @@ class Intake:
         results: list[np.ndarray | BadFrameError] = []
         for start in range(0, len(contents), FETCHED_AT_ONCE):
             fetched = self._links.fetch(contents[start : start + FETCHED_AT_ONCE])
+            if outage := next((one for one in fetched if isinstance(one, StoreOutageError)), None):
+                raise outage
             rows = iter(
                 self._monitor.extractor([one for one in fetched if not isinstance(one, BadFrameError)])
             )

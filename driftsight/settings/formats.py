@@ -29,8 +29,8 @@ class FormatOptions(Options):
     tensor_layout: Literal["auto", "nchw", "nhwc", "nhw"] = Field(
         "auto", description="The axes of pixel tensors."
     )
-    tensor_scaling: Literal["auto", "raw", "unit", "symmetric", "imagenet", "clip", "caffe"] = Field(
-        "auto", description="How pixel tensors were scaled."
+    tensor_scaling: Literal["auto", "raw", "unit", "symmetric", "imagenet", "facenet", "clip", "caffe"] = (
+        Field("auto", description="How pixel tensors were scaled.")
     )
     tensor_mean: Annotated[tuple[float, float, float] | None, NoDecode, CommaSeparated] = Field(
         None, description="The R,G,B means of a scaling of your own, on a 0 to 1 scale."
@@ -43,11 +43,16 @@ class FormatOptions(Options):
         Field([], description="Folders in object storage that links may lead to, separated by commas.")
     )
     link_seconds: float = Field(5.0, gt=0, le=30, description="The longest wait for a linked frame.")
+    link_outage_seconds: float = Field(
+        300.0, ge=0, description="How long links wait for a store that is down."
+    )
 
     @model_validator(mode="after")
     def _one_whole_scaling(self) -> Self:
         if (self.tensor_mean is None) != (self.tensor_std is None):
             raise ValueError("Give --tensor-mean and --tensor-std together")
+        if self.tensor_mean and max(self.tensor_mean) > 1:
+            raise ValueError("Divide --tensor-mean and --tensor-std by 255: their scale is 0 to 1")
         if self.tensor_mean and self.tensor_scaling != "auto":
             raise ValueError("Give either --tensor-scaling, or --tensor-mean and --tensor-std")
         return self

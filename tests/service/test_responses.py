@@ -71,6 +71,22 @@ def test_responses_that_come_first_twice_or_never(bench, monitor):
     assert bench.windows[0]["predictions"]["count"] == 16
 
 
+@pytest.mark.parametrize("answers_first", [False, True])
+def test_cameras_that_share_one_fixed_id_get_their_own_responses(bench, answers_first):
+    asked, answered = [], []
+    for number, stream in enumerate("ab"):
+        event = {"event_id": "fixed", "topic": "frames", "time": START, "copied": {"X-Stream": stream}}
+        asked.append(clients.kserve(clients.v1_images(pictures(1)), **event))
+        row = [9.0 * (place == number) for place in range(5)]
+        answered.insert(0, clients.kserve(clients.v1_predictions([row]), kind="response", **event))
+    bench.read(records(answered + asked if answers_first else asked + answered))
+    bench.reach(START + 10)
+    assert {score["stream"]: score["prediction"]["class_number"] for score in bench.scores} == {
+        "a": 0,
+        "b": 1,
+    }
+
+
 def test_a_waiting_frame_gets_its_response_from_the_next_owner(bench, monitor, tmp_path):
     requests, responses = zip(*map(pair, range(20)), strict=True)
     sent = records(requests + responses)

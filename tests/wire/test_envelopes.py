@@ -1,5 +1,6 @@
 """Streams, times, ids and what is ignored."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -22,7 +23,7 @@ V2 = clients.v2_http({"image": strings([b64(PNG)])}, binary=False)
 PROTOBUF = clients.v2_protobuf({"image": strings([PNG])})
 LOGITS = {"logits": np.array([[2.0, -1.0]], "f4")}
 PREDICTIONS = clients.v1_predictions(LOGITS["logits"])
-NAMES = st.text(st.characters(exclude_categories=["Cs"]), min_size=1, max_size=30)
+NAMES = st.text(st.characters(exclude_categories=["Cs", "Cc"]), min_size=1, max_size=30)
 
 
 @pytest.mark.parametrize("name", FORMATS)
@@ -52,11 +53,11 @@ def test_gos_logger_writes_nanoseconds_and_encodes_no_header():
     headers = {
         "Ce-Type": "org.kubeflow.serving.inference.request",
         "Ce-Time": "1970-01-02T01:00:00.250000001+01:00",
-        "Ce-Metadata": '{"X-Stream":["cam 7"]}',
+        "Ce-Metadata": '{"X-Stream":["cam%22 7"]}',
         "Ce-Endpoint": "",
     }
     [frame] = decode(V1.with_headers(headers)).frames
-    assert (frame.stream, frame.time) == ("cam 7", 86_400.25)
+    assert (frame.stream, frame.time) == ("cam%22 7", 86_400.25)
     for time in ("soon", "0001-01-01T00:00:00Z"):
         assert decode(V1.with_headers(headers | {"Ce-Time": time})).frames[0].time == ARRIVAL
 
@@ -148,6 +149,33 @@ def test_a_field_names_a_whole_batch_or_each_frame():
     assert refusal(uneven, stream_field="camera") == "bad_stream: --stream-field has 3 values for 2 frames"
 
 
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [("a\ud800", r"a\ud800"), ("\0\0\x07\x1b[2J", r"\x00\x00\x07\x1b[2J"), ("ü" * 5000, "ü" * 201)],
+    ids=["surrogate", "controls", "long"],
+)
+def test_an_odd_name_is_legible_and_small_wherever_it_comes_from(name, expected):
+    raw, event = name.encode(errors="backslashreplace"), {"ce_type": "org.kubeflow.serving.inference.request"}
+    messages = [
+        replace(V1.message(), headers={"x-stream": raw}),
+        replace(V1.message(), key=raw),
+        V1.message(stream=name),
+        V1.with_headers(event | {"ce_metadata": json.dumps({"X-Stream": [name]})}).message(),
+        as_json({"camera": name, "image": b64(PNG)}).message(),
+        clients.v2_protobuf({"image": strings([PNG]), "camera": strings([raw])}).message(),
+    ]
+    assert {decoder(stream_field="camera").decode(one).frames[0].stream for one in messages} == {expected}
+
+
+def test_a_header_that_never_comes_is_logged_once(caplog):
+    one = decoder(stream_header="x-camera-id")
+    for sent in (V1.with_headers({"X-Camera-Id": "a"}), V1, V1):
+        one.decode(sent.message())
+    assert caplog.messages == [
+        "A request has no 'x-camera-id', and goes to the stream 'default'; see --stream-header."
+    ]
+
+
 def test_only_a_redelivery_has_the_same_identity():
     def identity(sent):
         return decode(sent).identity
@@ -158,6 +186,9 @@ def test_only_a_redelivery_has_the_same_identity():
     others = [retried, retried.with_headers({"x-stream": "b"}), replace(retried, value=PNG + b"!")]
     others += [kserve(V1), kserve(V1, "other"), kserve(V1, source="elsewhere"), kserve(V1, "long" * 999)]
     assert len(set(map(identity, others))) == len(others)
+    # A caller's own Ce-Id goes on each of its events, and a frozen camera repeats its picture too.
+    fixed = [kserve(V1, time=1), kserve(V1, time=1.001), kserve(clients.v1_images([PNG + b"!"]), time=1)]
+    assert len(set(map(identity, fixed))) == len(fixed)
     assert max(len(identity(sent)) for sent in others) <= 200
     assert {identity(sent) for sent in (Sent(PNG), retried.on("frames"), seldon(PROTOBUF), mlserver(V2))} == {
         None

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from moto.server import ThreadedMotoServer
 
 from driftsight.errors import BadFrameError
-from driftsight.service.wire.links import LARGEST_OBJECT_BYTES, Link, Links
+from driftsight.service.wire.linked_store import LARGEST_OBJECT_BYTES
+from driftsight.service.wire.links import Link, Links
 from driftsight.settings import FormatOptions
 
 KEYS = ["gate/a.png", "gate/day 1/süd #2+50%.png", "gate/a%20b.png", "gate/x=1?.png"]

@@ -1,5 +1,8 @@
 """A pixel tensor gives the right picture, or a message that names the setting."""
 
+from contextlib import suppress
+from itertools import permutations
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -22,6 +25,7 @@ PREPROCESSING = {
     "symmetric": lambda x: x / 127.5 - 1,
     "imagenet": lambda x: (x / 255 - MEAN) / STD,
     "imagenet, then BGR": lambda x: ((x / 255 - MEAN) / STD)[..., ::-1],
+    "facenet": lambda x: (x - 127.5) / 128,
     "clip": lambda x: (x / 255 - CLIP[0]) / CLIP[1],
     "caffe": lambda x: x[..., ::-1] - np.array([103.939, 116.779, 123.68]),
 }
@@ -57,8 +61,8 @@ def test_flat_frames_follow_their_streams_scaling(name):
 
 @pytest.mark.parametrize("name", PREPROCESSING)
 def test_real_photos_are_never_decoded_wrongly(name):
-    refused = 0
-    for path in sorted(data("scenes/traffic").rglob("*.jpg"))[::40]:
+    refused, paths = 0, sorted(data("scenes/traffic").rglob("*.jpg"))[::40]
+    for path in paths:
         pixels = pixels_of(path.read_bytes())
         assert error(tensor(PREPROCESSING[name](pixels)), pixels) == 0
         smooth = uniform_filter(np.float32(pixels), (2, 2, 1))
@@ -66,19 +70,44 @@ def test_real_photos_are_never_decoded_wrongly(name):
             assert error(tensor(PREPROCESSING[name](smooth)), smooth) < 0.6
         except BadFrameError as problem:
             refused += "--tensor-scaling" in str(problem)
-    assert (refused == 0) == (name == "raw")
+    assert refused < len(paths)
 
 
 @pytest.mark.parametrize("name", ["unit", "symmetric", "imagenet"])
-def test_a_picture_resized_as_floats_goes_by_its_range(name):
+def test_a_picture_resized_as_floats_goes_by_its_black_and_white(name):
     prepare, one = PREPROCESSING[name], decoder()
     full = np.random.default_rng(0).uniform(0, 255, PICTURE.shape)
-    full[0, 0] = 255
+    full[0, 0], full[0, 1] = 255, 1.5
     for dull in (130 + full / 6, full / 10):
         assert "set --tensor-scaling" in refusal(tensor(prepare(dull)))
         assert error(tensor(prepare(dull)), dull, tensor_scaling=name) < 0.51
         assert error(tensor(prepare(full)), full, one) < 0.51
         assert error(tensor(prepare(dull)), dull, one) < 0.51
+
+
+@pytest.mark.parametrize("name", PREPROCESSING)
+def test_fog_that_was_resized_as_floats_is_not_taken_for_another_scaling(name):
+    prepare, shades, warm = PREPROCESSING[name], np.random.default_rng(0).random(PICTURE.shape), decoder()
+    assert error(tensor(prepare(PICTURE)), PICTURE, warm) == 0
+    for darkest in range(1, 240, 7):
+        for brightest in range(darkest + 10, 255, 15):
+            fog = darkest + shades * (brightest - darkest)
+            assert error(tensor(prepare(fog)), fog, warm) < 0.51
+            with suppress(BadFrameError):
+                assert error(tensor(prepare(fog)), fog) < 0.51
+
+
+@pytest.mark.parametrize(("old", "new"), list(permutations(["unit", "imagenet", "clip", "caffe"], 2)))
+def test_a_stream_that_changes_its_scaling_is_followed(old, new):
+    one, smooth = decoder(), np.random.default_rng(0).uniform(0, 255, PICTURE.shape)
+    smooth[0, 0], smooth[0, 1] = 0, 255
+    assert error(tensor(PREPROCESSING[old](PICTURE)), PICTURE, one) == 0
+    assert error(tensor(PREPROCESSING[new](smooth)), smooth, one) < 0.51
+
+
+@pytest.mark.parametrize("name", PREPROCESSING)
+def test_night_in_half_precision(name):
+    assert error(tensor(PREPROCESSING[name](PICTURE // 40), "f2"), PICTURE // 40) == 0
 
 
 def test_an_unknown_normalisation_is_refused_until_it_is_given():
@@ -135,6 +164,7 @@ def test_layouts():
     [
         ({"tensor_mean": "0.5,0.5,0.5"}, "together"),
         ({"tensor_mean": "0,0,0", "tensor_std": "1,1,1", "tensor_scaling": "unit"}, "either"),
+        ({"tensor_mean": "123,117,104", "tensor_std": "1,1,1"}, "by 255"),
         ({"link_prefixes": "s3://"}, "give a bucket"),
         ({"link_prefixes": "s3://frames/*"}, "give a bucket"),
         ({"link_prefixes": "/mnt/frames"}, "give a bucket"),

@@ -17,6 +17,7 @@ from driftsight.service.items import Encoded, Skip
 from driftsight.service.replica import REQUESTS_AT_ONCE, Replica
 from driftsight.service.streams.ledger import Outcomes
 from driftsight.service.transports import from_request
+from driftsight.service.wire.links import StoreOutageError
 from driftsight.service.worker import Worker
 
 _STATUS: dict[RejectionReason, int] = {"oversized": 413, "too_many_streams": 429}
@@ -84,6 +85,10 @@ def ingest_routes(replica: Replica, worker: Worker) -> APIRouter:
                 with admission.place():
                     async with threads:
                         return _reply(*await run_in_threadpool(replica.post, message))
+        except StoreOutageError:
+            raise HTTPException(
+                503, "The store that it links to does not answer.", {"Retry-After": "5"}
+            ) from None
         except BadFrameError as error:
             raise refusal(replica.reporter.rejected(Rejection.of(head.id, error))) from None
         except BusyError:

@@ -17,9 +17,11 @@ from driftsight.service.kafka.cursors import Cursor
 from driftsight.service.kafka.sampling import FairSampler
 from driftsight.service.replica import Replica
 from driftsight.service.transports import from_record
+from driftsight.service.wire.links import StoreOutageError
 
 WAIT_SECONDS = 0.1
 LOOKUP_SECONDS = 3
+OUTAGE_REST_SECONDS = 1
 
 log = structlog.get_logger()
 
@@ -154,6 +156,10 @@ class KafkaReader:
                 self._replica.ledger.restore(self._assignment.owns)
                 self._must_restore = False
             batch.finish()
+        except StoreOutageError:  # The topic keeps the links until the store is back.
+            self._rewind()
+            time.sleep(OUTAGE_REST_SECONDS)
+            return
         except OSError:
             self._rewind()
             raise

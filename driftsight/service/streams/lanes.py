@@ -16,7 +16,7 @@ class Lane:
         # None until the first mark.
         self.progress: dict[str, Progress] | None = None
         self._clock = 0.0
-        self._early: OrderedDict[str, Answer] = OrderedDict()
+        self._early: OrderedDict[tuple[str, str | None], Answer] = OrderedDict()
         # Several frames share a key only if a client reuses its request ids. They are answered in turn.
         self._unanswered: dict[str, list[Encoded]] = {}
 
@@ -41,7 +41,8 @@ class Lane:
     def expect(self, frame: Encoded) -> None:
         if frame.awaits is None:
             return
-        if answer := self._early.pop(frame.awaits, None):
+        key = frame.awaits
+        if answer := self._early.pop((key, frame.stream), None) or self._early.pop((key, None), None):
             frame.prediction, frame.awaits = answer.prediction, None
         else:
             self._unanswered.setdefault(frame.awaits, []).append(frame)
@@ -54,12 +55,12 @@ class Lane:
 
     def answer(self, answer: Answer) -> Encoded | None:
         """Returns the frame that it belongs to, or else is kept until that comes."""
-        if frames := self._unanswered.get(answer.key):
-            frame = frames[0]
+        frames = self._unanswered.get(answer.key, ())
+        if frame := next((one for one in frames if answer.stream in (None, one.stream)), None):
             self.forget(frame)
             frame.prediction, frame.awaits = answer.prediction, None
             return frame
-        self._early.setdefault(answer.key, answer)
+        self._early.setdefault((answer.key, answer.stream), answer)
         if len(self._early) > MOST_EARLY_ANSWERS:
             self._early.popitem(last=False)
         return None

@@ -10,7 +10,7 @@ import numpy as np
 from driftsight.errors import BadFrameError
 from driftsight.features.decoding import LARGEST_PIXEL_COUNT, stated_pixel_count
 from driftsight.features.embeddings import LARGEST_WIDTH
-from driftsight.features.frames import LONGEST_STREAM_NAME, Content
+from driftsight.features.frames import Content
 from driftsight.monitor.reference import Reference
 from driftsight.service.wire.layouts import as_pictures
 from driftsight.service.wire.limits import MOST_FRAMES, MOST_LINKS, MOST_PIXELS, check_count
@@ -43,11 +43,7 @@ class Contents:
 
     def finish(self, content: Content, stream: str) -> Content:
         if isinstance(content, np.ndarray):
-            return (
-                self._scaler.pixels(content, stream[:LONGEST_STREAM_NAME])
-                if content.ndim == 3
-                else content.copy()
-            )
+            return self._scaler.pixels(content, stream) if content.ndim == 3 else content.copy()
         return content
 
     def _parts(self, tensor: Tensor) -> list[bytes] | np.ndarray:

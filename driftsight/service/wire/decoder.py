@@ -12,7 +12,6 @@ from driftsight.monitor.reference import Reference
 from driftsight.service.wire.contents import Contents, check_work, from_string
 from driftsight.service.wire.detection import open_body, read_payload
 from driftsight.service.wire.envelope import Envelope
-from driftsight.service.wire.json_documents import as_text
 from driftsight.service.wire.limits import MOST_FRAMES, check_count
 from driftsight.service.wire.messages import Message, Request, Response
 from driftsight.service.wire.outputs import read_outputs
@@ -88,31 +87,43 @@ class Decoder:
         if envelope.is_error or (envelope.is_response and not self._reads_responses):
             return _ERROR_OR_UNWATCHED
         if event and not envelope.is_inference_event and event["type"] != self._options.event_type:
-            return self._say_ignored("type", "event-type", event["type"])
+            return self._say_ignored("type", "event-type", event["type"][:LONGEST_ID])
         if (component := event.get("component", self._options.component)) != self._options.component:
-            return self._say_ignored("component", "component", component)
+            return self._say_ignored("component", "component", component[:LONGEST_ID])
         return None
 
     def _say_ignored(self, attribute: str, setting: str, value: str) -> str:
-        """Once, since it may be why nothing is watched."""
+        self._say_once(setting, f"Ignoring events whose {attribute} is {value!r}")
+        return f"such events count only with --{setting} {value}"
+
+    def _say_once(self, setting: str, text: str) -> None:
+        """It may be why nothing is watched, or why all is one stream."""
         if setting not in self._said:
             self._said.add(setting)
-            log.warning("Ignoring events whose %s is %r; see --%s.", attribute, value[:LONGEST_ID], setting)
-        return f"such events count only with --{setting} {value[:LONGEST_ID]}"
+            log.warning("%s; see --%s.", text, setting)
+
+    def _unnamed(self, envelope: Envelope, id_in_body: str | None) -> str:
+        stream, options = self._names.fallback(envelope, id_in_body), self._options
+        if name := options.stream_header or options.stream_field:
+            setting = "stream-header" if options.stream_header else "stream-field"
+            self._say_once(setting, f"A request has no {name!r}, and goes to the stream {stream!r}")
+        return stream
 
     def _native(self, body: bytes, envelope: Envelope) -> Request:
         if envelope.is_response:
             raise BadFrameError("unsupported", "it is a response, but neither JSON nor protobuf")
-        stream = self._names.in_headers(envelope) or self._names.fallback(envelope, None)
+        stream = self._names.in_headers(envelope) or self._unnamed(envelope, None)
         return _request_of("native", [(from_string(body), stream)], envelope, None)
 
     def _request(self, payload: Payload, envelope: Envelope) -> Request:
-        given, fallback = self._names.in_headers(envelope), self._names.fallback(envelope, payload.id)
+        given = self._names.in_headers(envelope)
         found: list[tuple[Content, str]] = []
         for batch in payload.batches:
             contents = self._contents.split(batch)
             streams = [given] * len(contents) if given else self._names.in_fields(batch, len(contents))
-            found += zip(contents, (stream or fallback for stream in streams), strict=True)
+            found += zip(
+                contents, (stream or self._unnamed(envelope, payload.id) for stream in streams), strict=True
+            )
             check_count(len(found), MOST_FRAMES, "frames")
         check_work([content for content, _ in found])
         finished = [(self._contents.finish(content, stream), stream) for content, stream in found]
@@ -135,20 +146,18 @@ def _request_of(
         Frame(f"{message.id}#{place}" if len(found) > 1 else message.id, content, stream, time)
         for place, (content, stream) in enumerate(found)
     ]
-    identity = _identity(envelope, frames[0].stream)
-    return Request(
-        _format(name, envelope), frames, request_id and _short(request_id), identity and _short(identity)
-    )
+    identity = _identity(envelope, frames)
+    return Request(_format(name, envelope), frames, request_id and _short(request_id), identity)
 
 
-def _identity(envelope: Envelope, stream: str) -> str | None:
+def _identity(envelope: Envelope, frames: list[Frame]) -> str | None:
+    """An id is not enough: KServe repeats a caller's fixed Ce-Id, and a mesh gives one to a whole trace."""
     message, event = envelope.message, envelope.event
-    if "id" in event:
-        return " ".join(event.get(name, "") for name in ("id", "source", "type"))
-    if not message.topic and (given := as_text(message.headers.get("x-request-id"))):
-        # A mesh gives one id to all calls of a trace, so the body must be the same too.
-        return f"{given} {stream} {crc32(message.value):08x}"
-    return None
+    if not (given := event.get("id") or (not message.topic and message.headers.get("x-request-id"))):
+        return None
+    sums = [crc32(frame.content) for frame in frames]
+    parts = (given, *map(event.get, ("source", "type", "time")), frames[0].stream, sums)
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
 
 
 def _short(text: str) -> str:

@@ -33,7 +33,9 @@ class Envelope:
         event = {}
         for name, value in message.headers.items():
             if name.startswith(("ce-", "ce_")) and (text := as_text(value)):
-                event[name[3:]] = unquote(text) if name[2] == "-" else text
+                # Go's SDK encodes nothing, which a space or a quote gives away.
+                is_encoded = name[2] == "-" and " " not in text and '"' not in text
+                event[name[3:]] = unquote(text) if is_encoded else text
         return cls(message, event if "type" in event else {})
 
     @classmethod

@@ -25,6 +25,7 @@ Document = dict[str, Any]
 _START = re.compile(rb'(?:\xef\xbb\xbf)?\s{0,1000}+(\{)\s{0,1000}+["}]')
 _MARK = re.compile(rb'["{}\[\]]')
 _ARRAY_VALUE = re.compile(rb"\s{0,100}+:\s{0,100}+(?=\[)")
+_UNSEEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 # The key of the objects that stand in for what was lifted out. No sender can know it.
 _LIFTED = secrets.token_hex(8)
 
@@ -50,13 +51,17 @@ def as_bytes(text: str | bytes) -> bytes:
 
 
 def as_text(value: object) -> str | None:
-    """A name or an id, which may come as a number. Binary ones, such as Java's longs, stay distinct."""
+    """A name or an id, even a number. Binary ones, such as Java's longs, stay distinct and legible."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     if isinstance(value, str | bytes):
         raw = as_bytes(value[:LONGEST_TEXT])
-        # Escaping is slow, and what is longer is no name.
-        return raw.decode(errors="backslashreplace" if len(raw) <= LONGEST_STREAM_NAME else "replace") or None
+        if len(raw) > 4 * LONGEST_STREAM_NAME:  # Escaping is slow, and this is no name.
+            return raw.decode(errors="replace")
+        return (
+            _UNSEEN.sub(lambda found: f"\\x{ord(found[0]):02x}", raw.decode(errors="backslashreplace"))
+            or None
+        )
     return str(value) if isinstance(value, int | float) else None
 
 

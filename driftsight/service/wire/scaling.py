@@ -10,23 +10,23 @@ from driftsight.features.decoding import Pixels
 from driftsight.features.scalings import SCALINGS, Colour
 from driftsight.settings import FormatOptions
 
-PLAIN = ("unit", "raw", "symmetric")
 # Where several fit a picture of few shades, the first is taken.
 KNOWN: dict[str, tuple[Colour, Colour]] = {
-    **{name: SCALINGS[name] for name in (*PLAIN, "imagenet")},
+    **{name: SCALINGS[name] for name in ("unit", "raw", "symmetric", "imagenet")},
+    "facenet": ((0.5,) * 3, (128 / 255,) * 3),
     "clip": ((0.48145466, 0.4578275, 0.40821073), (0.26862954, 0.26130258, 0.27577711)),
     "caffe": ((123.68 / 255, 116.779 / 255, 103.939 / 255), (1 / 255,) * 3),
 }
 SAMPLED_PIXELS = 127
 # With so many shades in the sample, none lands on whole levels by chance.
 VARIED = 16
-# In levels of 255: for single precision, and for half precision or rounded text.
+# In levels of 255: beyond the tensor's own precision, and for rounded text.
 EXACT, ROUNDED = 0.005, 0.15
 # Cubic resizing overshoots black and white by up to this many levels.
 OVERSHOOT = 48
-# A picture shows the range of its scaling if it comes this close to both black and white.
-MARGIN = 16
-LARGEST_NORMALISED = 8
+NEARLY_BLACK = 4
+# Above white in every scaling but raw.
+SURELY_RAW = 160
 REMEMBERED_STREAMS = 20_000
 
 
@@ -62,20 +62,24 @@ class Scaler:
         if picture.dtype == np.uint8 or (picture.dtype.kind != "f" and not self._given):
             return _arranged(_from_integers(picture), self._bgr)
         planes = _as_float32(picture.transpose(2, 0, 1))
-        scaling = self._identify(planes.reshape(len(planes), -1), stream)
+        scaling = self._identify(planes.reshape(len(planes), -1), picture.dtype == np.float16, stream)
         gain, offset = scaling.for_channels(len(planes))
         planes *= gain[:, None, None]
         planes += offset[:, None, None] + 0.5
         return _arranged(planes.clip(0, 255, out=planes).astype(np.uint8).transpose(1, 2, 0), scaling.bgr)
 
-    def _identify(self, values: np.ndarray, stream: str) -> Scaling:
+    def _identify(self, values: np.ndarray, is_half: bool, stream: str) -> Scaling:
         ends = np.stack([values.min(axis=1), values.max(axis=1)], axis=1)
         if not np.isfinite(ends).all():
             raise BadFrameError("corrupt", "its pixels hold NaN or infinity")
         # An odd step does not stay in one column.
         sample = np.hstack([ends, values[:, :: values.shape[1] // SAMPLED_PIXELS | 1]])
-        levels = sample * self._gains[len(values)][..., None] + self._offsets[len(values)][..., None]
-        if scaling := self._by_levels(levels, stream) or self._by_range(levels, ends, stream):
+        stretched = sample * self._gains[len(values)][..., None]
+        levels = stretched + self._offsets[len(values)][..., None]
+        slack = EXACT + is_half * 2**-10 * np.abs(stretched)
+        if scaling := self._by_levels(levels, slack, stream) or self._by_ends(
+            levels[..., :2], slack[..., :2], ends, stream
+        ):
             return scaling
         problem = "do not fit the given scaling" if self._given else "do not show how they were scaled"
         raise BadFrameError(
@@ -84,32 +88,40 @@ class Scaler:
             "set --tensor-scaling, or --tensor-mean and --tensor-std",
         )
 
-    def _by_levels(self, levels: np.ndarray, stream: str) -> Scaling | None:
+    def _by_levels(self, levels: np.ndarray, slack: np.ndarray, stream: str) -> Scaling | None:
         """Only the true scaling takes every value back to a whole level."""
         whole = levels.round().clip(0, 255)
-        errors = np.abs(levels - whole).max(axis=(1, 2))
+        errors = np.abs(levels - whole)
         shades = np.count_nonzero(np.diff(np.sort(whole[:, 0])), axis=1)
-        if proven := self._where((errors < ROUNDED) & (shades >= VARIED)):
+        if proven := self._where((errors.max(axis=(1, 2)) < ROUNDED) & (shades >= VARIED)):
             # Symmetric values above zero are unit ones too, but unit ones are not all odd.
             return self._remember(stream, next((one for one in proven if one.name == "symmetric"), proven[0]))
-        exact, shown = self._where(errors < EXACT), self._shown.get(stream)
+        exact, shown = self._where((errors < slack).all(axis=(1, 2))), self._shown.get(stream)
         return shown if shown in exact else next(iter(exact), None)
 
-    def _by_range(self, levels: np.ndarray, ends: np.ndarray, stream: str) -> Scaling | None:
-        """For a picture that was resized as floats."""
+    def _by_ends(
+        self, levels: np.ndarray, slack: np.ndarray, ends: np.ndarray, stream: str
+    ) -> Scaling | None:
+        """For a picture that was resized as floats. Its range alone proves nothing: fog can have any."""
         darkest, brightest = levels.min(axis=(1, 2)), levels.max(axis=(1, 2))
         fitting = self._where((darkest > -OVERSHOOT) & (brightest < 255 + OVERSHOOT))
-        if (shown := self._shown.get(stream)) in fitting or self._given:
-            return shown if shown in fitting else next(iter(fitting), None)
-        # Many normalisations have about the same range, so those must hit pure black or white exactly.
-        hits = (np.abs(levels[..., :2] - (0, 255)) < EXACT).sum(axis=2)
+        usual = [one for one in fitting if one is self._shown.get(stream)]
+        if self._given:
+            return next(iter(usual or fitting), None)
+        hits = np.abs(levels - (0, 255)) < slack
+        inside = (np.abs(levels - 127.5) < 127.5 + slack).all(axis=(1, 2))
         # Green alone would not show the order of the colours.
-        pinned = self._where((hits.sum(axis=1) >= 2) & hits[:, ::2].any(axis=1))
-        filled = self._where((np.abs(darkest) < MARGIN) & (np.abs(brightest - 255) < MARGIN))
-        found = [one for one in fitting if one in (filled if one.name in PLAIN else pinned)]
-        if ends.min() >= 0 and ends.max() > LARGEST_NORMALISED:
+        pinned = inside & (hits.sum(axis=(1, 2)) >= 2) & hits[:, ::2].any(axis=(1, 2))
+        # Zeros may be padding, so they do not overrule what the stream has shown.
+        if usual and (usual[0] in self._where(pinned) or not (hits[pinned] & (ends != 0)).any()):
+            return usual[0]
+        if ends.max() > SURELY_RAW:
             found = [one for one in fitting if one.name == "raw"]
-        return self._remember(stream, found[0]) if found else None
+        else:
+            # Several scalings have their white at 1, and only the dark end tells them apart.
+            reaches_dark = (ends.min() < 0) | (darkest < NEARLY_BLACK)
+            found = self._where(pinned & reaches_dark & (brightest > NEARLY_BLACK))
+        return self._remember(stream, found[0]) if found else next(iter(usual), None)
 
     def _where(self, chosen: np.ndarray) -> list[Scaling]:
         return [self._scalings[place] for place in np.flatnonzero(chosen)]
