@@ -9,7 +9,7 @@ import numpy as np
 
 from driftsight.detectors.arrays import as_floats
 from driftsight.errors import BadFrameError
-from driftsight.features.frames import Content, Frame
+from driftsight.features.frames import Content, Frame, check_stream_name
 from driftsight.monitor.extraction import extract
 from driftsight.monitor.pipeline import Monitor
 from driftsight.monitor.results import Rejection
@@ -49,6 +49,8 @@ class Intake:
         self.decoder, self._links = Decoder(options, monitor.reference), Links(options)
         self._monitor, self._wants, self._max_streams = monitor, wants, options.max_streams
         self._outputs = monitor.reference.contents.outputs
+        # Else only its body may show that a message is a response, which a kept frame is waiting for.
+        self._samples_unread = not self._outputs or bool(options.responses_topic)
         self._last_times: dict[str, float] = {}
 
     def open(
@@ -57,8 +59,9 @@ class Intake:
         """`keeps` is asked once for each stream in the message, and if possible before its body is read."""
         parcel, now = Parcel(message), time.time()
         arrived = _Arrived(sent=(message.time or now) if position else None, read=now, position=position)
-        stream = self.decoder.stream_of(message) if keeps else None
+        stream = self.decoder.stream_of(message) if keeps and self._samples_unread else None
         try:
+            check_stream_name(stream or "")
             if keeps and stream is not None and not keeps(stream):
                 parcel.items.append(_sampled_out(message, stream, arrived))
             elif not self._outputs and self.decoder.is_response(message):
@@ -100,6 +103,8 @@ class Intake:
         self, parcel: Parcel, request: Request, arrived: _Arrived, keeps: Callable[[str], bool] | None
     ) -> None:
         message, streams = parcel.message, dict.fromkeys(frame.stream for frame in request.frames)
+        for stream in streams:
+            check_stream_name(stream)
         dropped = [stream for stream in streams if keeps and not keeps(stream)]
         parcel.items += [_sampled_out(message, stream, arrived) for stream in dropped]
         key = message.key.decode(errors="backslashreplace") if message.key else None
@@ -107,7 +112,7 @@ class Intake:
             item = Encoded(**arrived, id=str(frame.id), stream=frame.stream, time=frame.time)
             item.position = item.position and item.position._replace(place=place)
             item.in_order = not item.position or frame.stream == key
-            item.identity = request.identity and f"{request.identity}#{place}"
+            item.identity, item.place = request.identity, place
             item.awaits = (
                 _answer_key(request.request_id, place) if self._outputs and request.request_id else None
             )
@@ -119,6 +124,7 @@ class Intake:
                 parcel.rejections.append(Rejection.of(frame.id, error))
 
     def _add_answers(self, parcel: Parcel, response: Response, arrived: _Arrived) -> None:
+        check_stream_name(response.stream or "")
         for place, prediction in enumerate(self._outputs.predict(response.outputs) if self._outputs else ()):
             key = _answer_key(response.request_id, place)
             parcel.items.append(Answer(**arrived, key=key, stream=response.stream, prediction=prediction))

@@ -11,6 +11,10 @@ from driftsight.monitor.results import Prediction
 Skip = Literal["over_rate", "sampled_out", "repeated"]
 
 
+def partition_names(counts: dict[str, int]) -> list[str]:
+    return [f"{topic}/{number}" for topic, count in counts.items() for number in range(count)]
+
+
 class Position(NamedTuple):
     """Where a Kafka record stood, and a frame within it."""
 
@@ -22,7 +26,7 @@ class Position(NamedTuple):
 
 @dataclass
 class Offsets:
-    """How far each partition has been dealt with."""
+    """How far each partition has been dealt with. The one that was read last comes last."""
 
     last: dict[str, Position] = field(default_factory=dict)
 
@@ -36,7 +40,7 @@ class Offsets:
         )
 
     def advance(self, position: Position) -> None:
-        last = self.last.get(position.partition, position)
+        last = self.last.pop(position.partition, position)
         self.last[position.partition] = position._replace(timestamp=max(last.timestamp, position.timestamp))
 
 
@@ -62,7 +66,9 @@ class Encoded(Arrival):
     skip: Skip | None = None
     # False if earlier frames of its stream may yet come on other partitions.
     in_order: bool = True
+    # Of its message, and its place in that.
     identity: str | None = None
+    place: int = 0
     # Set while it waits for the `Answer` with this key.
     awaits: str | None = None
     prediction: Prediction | None = None
@@ -95,11 +101,13 @@ class Progress(NamedTuple):
 
 @dataclass(kw_only=True)
 class Mark:
-    """Follows the items that it vouches for. A partition that another replica reads is None."""
+    """Follows the items that it vouches for."""
 
     kind: Literal["mark"] = "mark"
     at: float
-    partitions: dict[str, Progress | None]
+    partitions: dict[str, Progress]
+    # Each topic's number of partitions, where other replicas may read some.
+    topics: dict[str, int] = field(default_factory=dict)
 
 
 Item = Encoded | Answer | Mark

@@ -116,7 +116,7 @@ class Metrics:
             with suppress(KeyError):
                 metric.remove(self._model, stream)
 
-    def count_frame(self, seen: Observation, late: bool, unanswered: bool) -> None:
+    def count_frame(self, seen: Observation, unanswered: bool) -> None:
         if seen.score is not None:
             self._scores.labels(self._model, seen.stream).observe(seen.score)
         happened = {
@@ -124,12 +124,14 @@ class Metrics:
             "windows": seen.window,
             "ood_frames": seen.ood,
             "prediction_ood_frames": seen.prediction and seen.prediction.ood,
-            "late_frames": late,
             "unanswered_frames": unanswered,
             "frames": True,
         }
         for name in filter(happened.get, happened):
             self._counters[name].labels(self._model, seen.stream).inc()
+
+    def count_late(self, stream: str) -> None:
+        self._counters["late_frames"].labels(self._model, stream).inc()
 
     def count_skip(self, stream: str, why: Skip) -> None:
         self._counters[SKIP_COUNTERS[why]].labels(self._model, stream).inc()

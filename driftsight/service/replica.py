@@ -1,7 +1,8 @@
 """One replica's way from messages to windows, for the reference that is in use."""
 
+import secrets
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 from driftsight.monitor.pipeline import Monitor
@@ -16,6 +17,7 @@ from driftsight.service.wire.messages import Message
 from driftsight.settings import ServeOptions
 
 REQUESTS_AT_ONCE = 16
+TRIES_TO_SAVE = 4
 
 
 class Replica:
@@ -33,21 +35,15 @@ class Replica:
     def post(self, message: Message) -> tuple[Parcel, Outcomes]:
         """Take a message that has no place in Kafka. It is as safe as --http-ack says when this returns."""
         with self.steady():
-            parcel, roster = self.intake.open(message), self.ledger.roster
+            parcel = self.intake.open(message)
             self.intake.encode([parcel])
             if self.relay:
+                delivery = secrets.token_hex(8)  # A producer that starts over may write a record twice.
+                for frame in (item for item in parcel.items if isinstance(item, Encoded)):
+                    frame.identity = frame.identity or delivery
                 self.relay.send(parcel.items, self.monitor.reference)
                 self.reporter.confirm()
-                outcomes = {}
-            else:
-                with roster.lock:
-                    outcomes = self.ledger.take(parcel.items)
-                    names = {
-                        item.stream for item in parcel.items if isinstance(item, Encoded) and not item.skip
-                    }
-                    changed = [roster.streams[name] for name in names & roster.streams.keys()]
-                if self.options.http_ack == "saved":
-                    roster.save_now(changed)
+            outcomes = {} if self.relay else self._take_posted(parcel.items)
             self.report(parcel)
             return parcel, outcomes
 
@@ -63,11 +59,13 @@ class Replica:
         for number, rejection in enumerate(parcel.rejections):
             self.reporter.rejected(rejection, None if number else parcel.message)
 
-    def swap(self, monitor: Monitor) -> None:
+    def swap(self, monitor: Monitor, drain: Callable[[], None]) -> None:
         """Call it from the thread that reads Kafka, with nothing in hand."""
         with self._turnstile, ExitStack() as all_places:
             for _ in range(REQUESTS_AT_ONCE):
                 all_places.enter_context(self._places)
+            self.reporter.confirm()
+            drain()
             self.ledger.flush()
             self.ledger.roster.checkpoint()
             self.ledger.roster.release(lambda saved: True)
@@ -82,6 +80,22 @@ class Replica:
             yield
         finally:
             self._places.release()
+
+    def _take_posted(self, items: Sequence[Item], tries: int = TRIES_TO_SAVE) -> Outcomes:
+        roster = self.ledger.roster
+        frames = [item for item in items if isinstance(item, Encoded) and not item.skip]
+        with roster.lock:
+            outcomes = self.ledger.take(items)
+            changed = {owned for frame in frames if (owned := roster.streams.get(frame.stream))}
+        lost = [owned for owned in changed if self.options.http_ack == "saved" and not roster.save(owned)]
+        if not lost:
+            return outcomes
+        if tries == 1 or any(owned.saved.offsets.last for owned in lost):
+            raise OSError("the stream has moved to another replica")
+        # Another process has claimed them, as in a rolling restart. With no records to reread, we claim back.
+        roster.release(lambda saved: any(saved is owned.saved for owned in lost))
+        names = {owned.saved.state.stream for owned in lost}
+        return outcomes | self._take_posted([frame for frame in frames if frame.stream in names], tries - 1)
 
     def _use(self, monitor: Monitor) -> None:
         options, relay = self.options, self.relay

@@ -37,7 +37,7 @@ class Reporter:
             self.sender.confirm()
 
     def scored(self, frame: Encoded, seen: Observation, late: bool, reference_id: str) -> None:
-        self.metrics.count_frame(seen, late, unanswered=frame.awaits is not None)
+        self.metrics.count_frame(seen, unanswered=frame.awaits is not None)
         if topic := self._options.scores_topic:
             score = {
                 "id": frame.id,

@@ -31,7 +31,8 @@ def serve(reference: Path, options: ServeOptions) -> None:
     configure_logs()
     references = ReferenceFile(reference, options)
     metrics = Metrics(options.model or reference.stem, options.silent_after)
-    reporter = Reporter(metrics, Sender(options) if options.written_topics else None, options)
+    sender = Sender(options) if options.written_topics else None
+    reporter = Reporter(metrics, sender, options)
     try:
         replica = Replica(references.newest, open_storage(options.state), reporter, options)
         worker = Worker(replica, references)

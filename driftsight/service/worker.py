@@ -22,7 +22,7 @@ log = structlog.get_logger()
 class NoKafka:
     """What a `KafkaReader` does, for a replica that reads no topic and so has all streams."""
 
-    connected = True
+    obstacle = None
 
     def __init__(self, replica: Replica) -> None:
         self._replica = replica
@@ -36,6 +36,9 @@ class NoKafka:
 
     def checkpoint(self) -> None:
         self._replica.ledger.roster.checkpoint()
+
+    def drain(self) -> None:
+        pass
 
     def start_anew(self) -> None:
         self._replica.ledger.restore(lambda saved: True)
@@ -55,16 +58,17 @@ class Worker:
     @property
     def obstacle(self) -> str | None:
         """Why the service is not ready, if it is not."""
-        if not self._reader.connected:
-            return "no Kafka broker answers"
-        return None if self.saving else "state or results cannot be written"
+        return self._reader.obstacle or (None if self.saving else "state or results cannot be written")
 
     def run(self, stopping: threading.Event) -> None:
         try:
             while not stopping.is_set():
                 try:
-                    self._cycle(stopping)
+                    if not self.saving:  # Reading waits for a save, so the work at risk stays bounded.
+                        self._checkpoint()
+                        self._reader.read()
                     self.saving = True
+                    self._cycle(stopping)
                 except OSError as error:
                     self.saving = False
                     log.error("cannot save; retrying", error=str(error))
@@ -74,11 +78,8 @@ class Worker:
             self._reader.close()
 
     def _cycle(self, stopping: threading.Event) -> None:
-        if not self.saving:
-            # Nothing more is read until a save succeeds, so memory and the work at risk stay bounded.
-            self._checkpoint()
         spacing = min(WORK_PER_CHECKPOINT * min(self._checkpoint_seconds), LONGEST_INTERVAL_SECONDS)
-        deadline = time.monotonic() + max(self._replica.options.checkpoint_seconds, spacing) * self.saving
+        deadline = time.monotonic() + max(self._replica.options.checkpoint_seconds, spacing)
         while not stopping.is_set():
             self._reader.read()
             if (passed := time.monotonic() - self._ticked) >= TICK_SECONDS:
@@ -99,6 +100,6 @@ class Worker:
         self._replica.reporter.metrics.set_refused(self._references.refused)
         if (newest := self._references.newest) is not self._replica.monitor:
             self._checkpoint()
-            self._replica.swap(newest)
+            self._replica.swap(newest, self._reader.drain)
             log.info("reference swapped in", reference_id=newest.reference.id)
             self._reader.start_anew()

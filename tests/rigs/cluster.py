@@ -1,11 +1,12 @@
 """librdkafka's mock cluster, with the controls that its Python package leaves out."""
 
-from ctypes import CDLL, c_char_p, c_int, c_size_t, c_void_p
+from ctypes import CDLL, POINTER, c_char_p, c_int, c_int16, c_size_t, c_void_p
 
 from confluent_kafka import cimpl
 
 BROKER = 1
 PRODUCER = 0
+PRODUCE_REQUEST = 0
 
 # From rdkafka.h and rdkafka_mock.h: the result's type, and then the arguments'.
 SIGNATURES = {
@@ -18,6 +19,9 @@ SIGNATURES = {
     "mock_cluster_bootstraps": (c_char_p, c_void_p),
     "mock_group_initial_rebalance_delay_ms": (None, c_void_p, c_int),
     "mock_topic_create": (c_int, c_void_p, c_char_p, c_int, c_int),
+    "mock_push_request_errors_array": (None, c_void_p, c_int16, c_size_t, POINTER(c_int)),
+    "mock_broker_set_rtt": (c_int, c_void_p, c_int, c_int),
+    "mock_topic_set_error": (None, c_void_p, c_char_p, c_int),
     "mock_broker_set_down": (c_int, c_void_p, c_int),
     "mock_broker_set_up": (c_int, c_void_p, c_int),
     "mock_broker_set_host_port": (None, c_void_p, c_int, c_char_p, c_int),
@@ -63,6 +67,15 @@ class Cluster:
 
     def start_broker(self):
         _call("mock_broker_set_up", self._cluster, BROKER)
+
+    def delay_answers(self, milliseconds):
+        _call("mock_broker_set_rtt", self._cluster, BROKER, milliseconds)
+
+    def fail_next_write(self, error):
+        _call("mock_push_request_errors_array", self._cluster, PRODUCE_REQUEST, 1, (c_int * 1)(error))
+
+    def fail_topic(self, name, error):
+        _call("mock_topic_set_error", self._cluster, name.encode(), error)
 
     def advertise(self, host, port):
         """Sends clients to a proxy after their first request."""

@@ -4,11 +4,14 @@ import signal
 import time
 from dataclasses import asdict
 
+import numpy as np
+import pytest
+from confluent_kafka import KafkaError
 from kafka import KafkaProducer
 
 from driftsight import Frame, Monitor, fit
-from tests.service.test_http import post
-from tests.support import WINDOW, pictures
+from tests.service.test_http import post, request
+from tests.support import WINDOW, npy_bytes, pictures
 
 TRAFFIC = pictures(50) + pictures(70, blurred=True)
 # The budget is shared out by time, so the evidence depends on it too.
@@ -47,11 +50,8 @@ def test_records_from_kafka_python_give_scans_windows(topics, serve, monitor):
     first = next(window for window in topics.results() if window["stream"] == "keyed")
     assert (first["start"], first["end"]) == ("2026-03-01T08:00:00.000Z", "2026-03-01T08:00:00.019Z")
     metrics = service.metrics()
-    assert [metrics["driftsight_rejected_messages_total", r] for r in ("corrupt", "empty", "bad_stream")] == [
-        1,
-        2,
-        1,
-    ]
+    assert [metrics["driftsight_rejected_messages_total", r] for r in ("corrupt", "bad_stream")] == [1, 1]
+    assert service.total("ignored_messages_total") == 2
     assert metrics["driftsight_drift_alarm", "keyed"] == 1
     assert service.stop() == 0
 
@@ -168,6 +168,7 @@ def test_http_frames_at_any_replica_reach_one_window(topics, serve, monitor):
     replicas = [serve(*topics.connection, *topics.flags_for("features", "results")) for _ in range(2)]
     for number, content in enumerate(TRAFFIC[:40]):  # The group rebalances meanwhile.
         assert post(replicas[number % 2], content)[1]["status"] == "queued"
+    assert post(replicas[0], TRAFFIC[0], "x" * 300)[0] == 400
     replicas[0].wait_for(lambda: len(by_identity(topics.results())) == 2)
     assert by_identity(topics.results()) == scanned(monitor, "a", TRAFFIC[:40])
 
@@ -182,3 +183,24 @@ def test_replicas_without_a_features_topic_still_count_each_frame_once(topics, s
     replicas[0].wait_for(lambda: len({window["window"] for window in topics.results()}) == 6)
     assert {(window["window"], window["count"]) for window in topics.results()} == {(n, 20) for n in range(6)}
     assert len({score["id"] for score in topics.results("scores")}) == 120
+
+
+@pytest.mark.parametrize("relayed", [False, True])
+def test_a_backlog_makes_no_frame_late(topics, serve, embedding_reference, relayed):
+    for number, row in enumerate(np.random.default_rng(0).normal(size=(12_000, 16))):
+        timestamp = 1_772_352_000_000 + 200 * number
+        topics.producer.produce(topics.frames, npy_bytes(row), partition=number % 4, timestamp=timestamp)
+    topics.send([b"junk"], "k" * 600_000, partition=0)
+    flags = [*topics.flags, *topics.flags_for(*["features"] * relayed), "--lateness", "1s"]
+    service = serve(*flags, reference=embedding_reference)
+    service.wait_for(lambda: service.total("frames_total") == 12_000)
+    assert service.total("late_frames_total") == 0
+    assert service.metrics()["driftsight_rejected_messages_total", "bad_stream"] == 1
+
+
+def test_a_topic_that_cannot_be_read_is_not_ready(topics, serve):
+    topics.cluster.fail_topic(topics.frames, KafkaError.TOPIC_AUTHORIZATION_FAILED)
+    service = serve(*topics.flags)
+    assert service.wait_for(lambda: "authorization failed" in str(request(service.url, "/readyz")))
+    topics.cluster.fail_topic(topics.frames, KafkaError.NO_ERROR)
+    assert service.wait_for(lambda: request(service.url, "/readyz")[0] == 200)

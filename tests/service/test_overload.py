@@ -1,4 +1,4 @@
-import signal
+import io
 import threading
 import time
 from collections import Counter
@@ -9,9 +9,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 from driftsight.service.http.admission import MOST_IN_HAND, Admission
 from driftsight.service.http.bodies import BusyError
+from driftsight.service.kafka.cursors import Cursor
 from driftsight.service.kafka.sampling import FairSampler, fair_ceiling
 from tests.service.test_http import post
 from tests.support import pictures
@@ -88,17 +90,26 @@ def test_records_that_expired_unread_are_counted(topics, serve):
 
 
 def test_a_backlog_past_the_greatest_lag_is_sampled(topics, serve):
-    service = serve(*topics.flags, "--max-lag", "1s")
+    service = serve(*topics.flags, "--max-lag", "2s", "--lateness", "1s")
     topics.send(pictures(100), "busy", partition=0)
     topics.send(pictures(1), "quiet", partition=0)
     service.wait_for(lambda: topics.committed() == 101)
     assert service.total("sampled_out_messages_total") == 0
 
-    service.process.send_signal(signal.SIGSTOP)
-    try:
-        topics.send(pictures(100) * 12, "busy", partition=0)
-        time.sleep(1)
-    finally:
-        service.process.send_signal(signal.SIGCONT)
-    service.wait_for(lambda: topics.committed() == 1301)
-    assert 0 < service.total("sampled_out_messages_total") == 1301 - service.total("frames_total")
+    costly = io.BytesIO()
+    Image.new("RGB", (3000, 3000)).save(costly, "PNG")
+    for partition in range(4):
+        topics.send([costly.getvalue()] * 100, "busy", partition=partition)
+    service.wait_for(lambda: topics.committed() == 501)
+    assert service.total("sampled_out_messages_total") > 0
+    service.wait_for(
+        lambda: service.total("sampled_out_messages_total") + service.total("frames_total") == 501
+    )
+
+
+def test_the_lag_of_a_topic_that_is_made_anew():
+    cursor = Cursor("frames", 0, committed=10, lateness=10)
+    cursor.see_end(time.time() - 600, 5000)
+    cursor.next = 3
+    cursor.see_end(time.time(), 3)
+    assert cursor.lag() == (0, pytest.approx(0, abs=60))

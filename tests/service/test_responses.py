@@ -113,3 +113,15 @@ def test_seldons_two_topics_with_request_ids_as_keys(serve, topics, monitor, ans
     flags = [*topics.flags_for("responses"), "--stream-header", "x-camera-id", "--lateness", "1s"]
     service = serve(*topics.flags, *flags, reference=answered_reference)
     assert service.wait_for(topics.results) == scanned(monitor, 20)
+
+
+def test_a_large_batch_that_is_delivered_again_counts_once(bench):
+    sent = clients.kserve(clients.v1_images(pictures(100) * 3), topic="frames")
+    bench.read(records([sent, sent]))
+    assert (bench.total("waiting_frames"), bench.total("repeated_frames_total")) == (300, 300)
+
+
+def test_sampling_spares_responses(bench):
+    sent = clients.v2_response({"logits": logits(0)[None]}, "r1").on("frames", "a")
+    [answer] = bench.replica.intake.open(sent.message(), keeps=lambda stream: False).items
+    assert answer.prediction.class_number == logits(0).argmax()

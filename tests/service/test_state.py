@@ -184,3 +184,20 @@ def test_where_the_one_clean_frame_falls_does_not_matter(replica, monitor, last)
     ledger.read(sent)
     assert ledger.windows == scanned(monitor, sent)
     assert next(monitor.scan(frames)).hellinger == pytest.approx(next(monitor.scan(frames[::-1])).hellinger)
+
+
+def test_two_processes_that_take_turns_over_http_lose_nothing(replica, storage, monitor):
+    both = [replica(), replica()]
+    for number, content in enumerate(pictures(6)):
+        assert both[number % 2].post(content, "a").score is not None
+    assert saved_frames(storage, monitor) == [6]
+
+
+def test_a_quiet_stream_that_has_a_new_owner_leaves_the_metrics(replica, monkeypatch):
+    former, successor = replica(), replica()
+    former.read(records(0, 5))
+    former.checkpoint()
+    monkeypatch.setattr(roster.Owned, "is_due_for_check", lambda owned: True)
+    assert (former.checkpoint(), former.total("frames_total")) == (True, 5)
+    successor.read(records(5, 6))
+    assert (former.checkpoint(), former.total("frames_total")) == (True, 0)

@@ -1,4 +1,5 @@
 import shutil
+import time
 
 import pytest
 
@@ -57,3 +58,16 @@ def test_features_of_another_reference_never_reach_a_window(serve, topics, other
     service.wait_for(lambda: service.total("frames_total"))
     assert service.total("frames_total") == 1
     assert service.metrics()["driftsight_rejected_messages_total", "other_reference"] == 5
+
+
+def test_a_replica_takes_in_its_own_features_before_it_swaps(serve, topics, reference, other, tmp_path):
+    live, sent = shutil.copy(reference, tmp_path / "live.ref"), 0
+    service = serve(*topics.flags, *topics.flags_for("features", "scores"), reference=live)
+    service.wait_for(lambda: service.events("partitions assigned"))
+    shutil.copy(other, live)
+    while not service.events("reference swapped in"):
+        topics.send(pictures(3), "a")
+        sent += 3
+        time.sleep(0.01)
+    service.wait_for(lambda: len(topics.results("scores")) + service.total("rejected_messages_total") == sent)
+    assert service.total("rejected_messages_total") == 0

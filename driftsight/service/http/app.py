@@ -28,7 +28,7 @@ def build_app(replica: Replica, worker: Worker) -> FastAPI:
 
     @app.get("/readyz", responses={503: {"description": "Not ready; the body says why."}})
     async def get_readiness() -> dict[str, str]:
-        """State can be saved and, if a topic is read, a broker answers."""
+        """State can be saved and, if topics are given, they can be read."""
         if obstacle := worker.obstacle:
             raise HTTPException(503, obstacle)
         return {"status": "ready"}

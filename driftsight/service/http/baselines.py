@@ -62,7 +62,8 @@ def _change(ledger: Ledger, change: BaselineChange) -> BaselineReport:
         owned.changes += 1
         report = inspect(owned.saved.state, ledger.fleet)
     log.warning("baseline changed by request", **change.model_dump(), baseline=report.baseline)
-    ledger.roster.save_now([owned])
+    if not ledger.roster.save(owned):
+        raise OSError("the stream has moved to another replica")
     return report
 
 

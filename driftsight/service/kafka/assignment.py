@@ -4,7 +4,7 @@ import time
 
 from confluent_kafka import TopicPartition
 
-from driftsight.service.items import Mark, Progress
+from driftsight.service.items import Mark, Progress, partition_names
 from driftsight.service.kafka.cursors import Cursor
 from driftsight.service.kafka.lookout import Lookout
 from driftsight.service.replica import Replica
@@ -34,8 +34,10 @@ class Assignment:
 
     def owns(self, saved: SavedStream) -> bool:
         # A stream that is fed over HTTP alone has no partition, and so belongs to a replica that has all.
-        alone = not self._replica.relay and self.cursors and self.cursors.keys() >= set(self._traffic())
-        return bool(alone) or not self.cursors.keys().isdisjoint(self._homes(saved))
+        has_all = self.cursors and self.cursors.keys() >= set(partition_names(self._traffic_counts()))
+        return bool(has_all and not self._replica.relay) or any(
+            name in self.cursors for name in self._homes(saved)[-1:]
+        )
 
     def is_sole(self, cursor: Cursor) -> bool:
         return self.lookout.partition_counts.get(cursor.topic) == 1
@@ -46,12 +48,13 @@ class Assignment:
         own = sum(cursor.topic == topic for cursor in self.cursors.values())
         return own / max(own, self.lookout.partition_counts.get(topic, 0)) if own else 1
 
-    def mark(self) -> Mark:
-        everywhere = dict.fromkeys(self._traffic() if self._replica.relay else ())
-        own = {cursor.name: cursor.progress() for cursor in self._traffic_cursors()}
-        return Mark(at=time.time(), partitions=everywhere | own)
+    def mark(self) -> Mark | None:
+        """None while it would leave out partitions that frames must wait for."""
+        counts = self._traffic_counts() if self._replica.relay else {}
+        own = {cursor.name: cursor.progress() for cursor in self.traffic_cursors()}
+        return Mark(at=time.time(), partitions=own, topics=counts) if all(counts.values()) else None
 
-    def to_pause(self, mark: Mark) -> list[Cursor]:
+    def to_pause(self) -> list[Cursor]:
         """Those that must wait for others, or for the ledger, lest their frames fill the memory."""
         if self._replica.ledger.behind:
             return list(self.cursors.values())
@@ -60,8 +63,8 @@ class Assignment:
             for lane in self._replica.ledger.lanes.values():
                 for name, heard in (lane.progress or {}).items():
                     progress[name] = min(heard, progress.get(name, heard))
-        progress |= {name: own for name, own in mark.partitions.items() if own}
-        return [cursor for cursor in self._traffic_cursors() if cursor.is_far_ahead_of(progress.values())]
+        progress |= {cursor.name: cursor.progress() for cursor in self.traffic_cursors()}
+        return [cursor for cursor in self.traffic_cursors() if cursor.is_far_ahead_of(progress.values())]
 
     def forget_progress(self) -> None:
         with self._replica.ledger.roster.lock:
@@ -80,16 +83,15 @@ class Assignment:
         }
 
     def lag_seconds(self) -> float:
-        return max((lag[1] for cursor in self._traffic_cursors() if (lag := cursor.lag())), default=0)
+        return max((lag[1] for cursor in self.traffic_cursors() if (lag := cursor.lag())), default=0)
 
     def _homes(self, saved: SavedStream) -> list[str]:
         if relay := self._replica.relay:
             return [f"{relay.topic}/{relay.lane_of(saved.state.stream)}"]
         return list(saved.offsets.last)
 
-    def _traffic(self) -> list[str]:
-        counts = self.lookout.partition_counts
-        return [f"{topic}/{n}" for topic in self._options.traffic_topics for n in range(counts.get(topic, 0))]
+    def _traffic_counts(self) -> dict[str, int]:
+        return {topic: self.lookout.partition_counts.get(topic, 0) for topic in self._options.traffic_topics}
 
-    def _traffic_cursors(self) -> list[Cursor]:
+    def traffic_cursors(self) -> list[Cursor]:
         return [cursor for cursor in self.cursors.values() if cursor.topic != self._options.features_topic]

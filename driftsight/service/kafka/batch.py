@@ -69,10 +69,6 @@ def _may_wait(item: Encoded | Answer) -> bool:
 
 
 def _size(content: object) -> int:
-    return (
-        content.nbytes
-        if isinstance(content, np.ndarray)
-        else len(content)
-        if isinstance(content, bytes)
-        else 0
-    )
+    if isinstance(content, np.ndarray):
+        return content.nbytes
+    return len(content) if isinstance(content, bytes) else 0

@@ -62,7 +62,7 @@ class Cursor:
 
     def see_end(self, moment: float, end: int) -> None:
         with self._lock:
-            if self._ends and self._ends[-1][1] == end:
+            while self._ends and self._ends[-1][1] >= end:  # It falls if the topic is made anew.
                 self._ends.pop()
             self._ends.append((moment, end))
             if len(self._ends) > MOST_ENDS:

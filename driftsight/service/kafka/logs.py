@@ -22,6 +22,9 @@ _KEY_ADVICE = (
     f"--kafka-key-file. If it is locked, give its password in {secret_sources('kafka_key_password')}."
 )
 
+# One list of properties serves all kinds of client.
+_NOISE = re.compile(r"is a \w+ property and will be ignored|enable.gapless.guarantee is experimental")
+
 # Not structlog, so that a command that does not configure logs shows warnings on standard error.
 _logger = logging.getLogger("kafka")
 
@@ -38,7 +41,8 @@ class ClientLog:
         self._repeats = Repeats()
 
     def log(self, level: int, template: str, *values: object) -> None:
-        self._write(level, self._without_secrets(template % values))
+        if not _NOISE.search(text := template % values):
+            self._write(level, self._without_secrets(text))
 
     def error(self, error: KafkaError) -> None:
         if self._on_error:

@@ -22,6 +22,7 @@ class Lookout:
         self._admin = open_client(AdminClient, options, {"allow.auto.create.topics": False})
         self._topics, self._cursors = topics, cursors
         self.connected = False
+        self.unreadable: str | None = None
         self.partition_counts: dict[str, int] = {}
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="lookout", daemon=True)
@@ -36,7 +37,7 @@ class Lookout:
         while not self._stopping.is_set():
             self._admin.poll(0)  # This passes on its log.
             ends_seen = self.connected and self._see_ends()
-            if not ends_seen or time.monotonic() > counted + TOPICS_SECONDS:
+            if self.unreadable or not ends_seen or time.monotonic() > counted + TOPICS_SECONDS:
                 self.connected, counted = self._count_partitions(), time.monotonic()
             self._stopping.wait(LOOK_SECONDS)
 
@@ -47,6 +48,10 @@ class Lookout:
             }
         except KafkaException:
             return False
+        problems = (
+            f"cannot read {name}: {topic.error.str()}" for name, topic in found.items() if topic.error
+        )
+        self.unreadable = next(problems, None)
         self.partition_counts |= {
             name: len(topic.partitions) for name, topic in found.items() if topic.partitions
         }

@@ -20,6 +20,9 @@ from driftsight.service.transports import from_record
 
 WAIT_SECONDS = 0.1
 LOOKUP_SECONDS = 3
+DRAIN_SECONDS = 10
+# A backlog of embeddings would fill the waiting room between two ticks.
+WAITING_PER_MARK = 128
 
 log = structlog.get_logger()
 
@@ -36,6 +39,7 @@ class KafkaReader:
         self._new_batch = partial(Batch, replica, Offsets(), self._sampler)
         self._batch = self._new_batch()
         self._must_restore = self._contested = False
+        self._waiting_since_mark = 0
         defaults = {
             "group.id": options.group,
             "enable.auto.commit": False,
@@ -56,8 +60,9 @@ class KafkaReader:
         self._subscribed = False
 
     @property
-    def connected(self) -> bool:
-        return self._assignment.lookout.connected
+    def obstacle(self) -> str | None:
+        lookout = self._assignment.lookout
+        return lookout.unreadable if lookout.connected else "no Kafka broker answers"
 
     def read(self) -> None:
         """Read and deal with one batch."""
@@ -69,16 +74,14 @@ class KafkaReader:
                 break
             self._add(record)
         self._finish_batch()
+        if self._waiting_since_mark >= WAITING_PER_MARK:
+            self._mark()
         if self._contested:  # Save before the other replica takes the stream back, so that both get on.
             self.checkpoint()
 
     def tick(self, seconds_passed: float) -> None:
         self._replica.ledger.census.share = self._assignment.share()
-        mark = self._assignment.mark()
-        self._replica.forward([mark])
-        paused = set(self._assignment.to_pause(mark))
-        for cursor in self._cursors.values():
-            self._pause(cursor, cursor in paused)
+        self._mark()
         if self._sampler:
             self._sampler.adjust(self._assignment.lag_seconds(), seconds_passed)
 
@@ -93,8 +96,18 @@ class KafkaReader:
         for cursor, offset in safe.items():
             cursor.safe = offset
         due = [cursor.at(offset) for cursor, offset in safe.items() if offset != cursor.committed]
-        if due and self.connected:
+        if due and self._assignment.lookout.connected:
             self._consumer.commit(offsets=due, asynchronous=True)
+
+    def drain(self) -> None:
+        """Take in the features that have been sent so far, and read no traffic meanwhile."""
+        traffic, start = self._assignment.traffic_cursors(), time.time()
+        for cursor in traffic:
+            self._pause(cursor, True)
+        while time.time() < start + DRAIN_SECONDS and any(
+            cursor.progress().caught_up < start for cursor in self._cursors.values() if cursor not in traffic
+        ):
+            self.read()
 
     def start_anew(self) -> None:
         """For a new reference's ledger."""
@@ -138,6 +151,7 @@ class KafkaReader:
         else:
             waiting = self._batch.add_traffic(message, position, self._assignment.is_sole(cursor))
         cursor.read(offset, message.time, waiting)
+        self._waiting_since_mark += waiting
 
     def _count_gap(self, cursor: Cursor, offset: int) -> None:
         # Compaction and transactions leave gaps too, but not below the partition's start.
@@ -160,11 +174,20 @@ class KafkaReader:
         for cursor in self._cursors.values():
             cursor.next = cursor.polled
 
+    def _mark(self) -> None:
+        self._waiting_since_mark = 0
+        if mark := self._assignment.mark():
+            self._replica.forward([mark])
+        paused = set(self._assignment.to_pause())
+        for cursor in self._cursors.values():
+            self._pause(cursor, cursor in paused)
+
     def _pause(self, cursor: Cursor, paused: bool) -> None:
         if paused != cursor.paused:
             cursor.paused = paused
             (self._consumer.pause if paused else self._consumer.resume)([cursor.at()])
-            if not paused:  # Left to itself, it would go on from before a rewind.
+            # Left to itself, it would go on from before a rewind.
+            if not paused and cursor.polled is not None:
                 self._consumer.seek(cursor.at(cursor.polled))
 
     def _rewind(self) -> None:

@@ -3,6 +3,7 @@
 import itertools
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -13,6 +14,7 @@ from driftsight.settings import BrokerOptions
 
 DELIVERY_SECONDS = 10
 POLL_SECONDS = 0.005
+CONGESTED_BYTES = 32 * 2**20
 
 
 @dataclass(slots=True)
@@ -28,27 +30,30 @@ class Outgoing:
 
 
 class Sender:
-    """Safe to call from any thread."""
+    """Safe to call from any thread. After any failure, a new producer sends all that is unconfirmed again."""
 
     def __init__(self, options: BrokerOptions) -> None:
         defaults = {
             "enable.idempotence": True,
             # If a record could time out, a later one might arrive without it, and hide the gap.
             "message.timeout.ms": 0,
-            "queue.buffering.max.kbytes": 64 * 1024,
+            # The queue is bounded by the callers, who stop when `confirm` fails.
+            "queue.buffering.max.messages": 0,
             "partitioner": "murmur2_random",
+            # The broker then refuses, by their sequence numbers, all records after one that failed.
+            "enable.gapless.guarantee": True,
         }
-        self._producer = open_client(Producer, options, defaults)
+        self._open = partial(open_client, Producer, options, defaults)
+        self._producer, self._generation = self._open(), 0
         self._numbers = itertools.count()
         self._lock = threading.Lock()
-        # Numbered in the order of sending: all that the broker does not have yet, and those that it refused.
+        # All that the broker does not have yet, numbered in the order of sending.
         self._unconfirmed: dict[int, Outgoing] = {}
-        self._refused: set[int] = set()
-        self._problem = ""
+        self._bytes, self._problem = 0, ""
 
     @property
     def congested(self) -> bool:
-        return bool(self._refused)
+        return bool(self._problem) or self._bytes > CONGESTED_BYTES
 
     def partitions(self, topic: str) -> int:
         try:
@@ -60,35 +65,49 @@ class Sender:
         return len(found.partitions)
 
     def send(self, record: Outgoing) -> None:
-        self._producer.poll(0)  # A delivered record leaves the client's queue only once it is polled.
+        self._poll(0)
         with self._lock:
             number = next(self._numbers)
-            self._unconfirmed[number] = record
+            self._hold(number, record)
             self._produce(number)
 
     def confirm(self) -> None:
         """Returns once the broker has all that was sent so far, or raises `OSError`."""
-        self._producer.poll(0)
         with self._lock:
-            last, again, self._refused = next(self._numbers), sorted(self._refused), set()
-            for number in again:
-                self._produce(number)
+            last, generation = next(self._numbers), self._generation
         deadline = time.monotonic() + DELIVERY_SECONDS
-        while oldest := self._oldest(before=last):
-            if self._refused or time.monotonic() > deadline:
-                problem = self._problem if self._refused else "no broker answers"
-                raise OSError(f"cannot write to {oldest.topic}: {problem}")
-            self._producer.poll(POLL_SECONDS)
+        while True:
+            with self._lock:
+                if (oldest := next(iter(self._unconfirmed), last)) >= last:
+                    return
+                if self._problem and self._generation == generation:
+                    self._start_over()
+                if self._problem or time.monotonic() > deadline:
+                    problem = self._problem or f"cannot write to {self._unconfirmed[oldest].topic}: no answer"
+                    raise OSError(problem)
+            self._poll(POLL_SECONDS)
 
-    def _oldest(self, before: int) -> Outgoing | None:
-        with self._lock:
-            number = next(iter(self._unconfirmed), before)
-            return self._unconfirmed[number] if number < before else None
+    def _start_over(self) -> None:
+        self._producer, self._generation, self._problem = self._open(), self._generation + 1, ""
+        for number in self._unconfirmed:
+            self._produce(number)
+
+    def _poll(self, seconds: float) -> None:
+        # A fatal error also fails the records that it concerns, or the next one.
+        with suppress(KafkaException):
+            self._producer.poll(seconds)
+
+    def _hold(self, number: int, record: Outgoing | None) -> None:
+        for sign, counted in ((-1, self._unconfirmed.get(number)), (1, record)):
+            self._bytes += sign * len(counted.value or b"") if counted else 0
+        if record:
+            self._unconfirmed[number] = record
+        else:
+            self._unconfirmed.pop(number, None)
 
     def _produce(self, number: int) -> None:
         record = self._unconfirmed[number]
-        if self._refused:  # It must not overtake them.
-            self._refused.add(number)
+        if self._problem:  # It must not overtake what has failed.
             return
         try:
             self._producer.produce(
@@ -96,7 +115,7 @@ class Sender:
                 record.value,
                 record.key,
                 record.partition,
-                on_delivery=partial(self._delivered, number),
+                on_delivery=partial(self._delivered, number, self._generation),
                 headers=record.headers,
             )
         except KafkaException as error:
@@ -104,17 +123,17 @@ class Sender:
         except BufferError:
             self._failed(number, KafkaError(KafkaError._QUEUE_FULL))
 
-    def _delivered(self, number: int, error: KafkaError | None, _: object) -> None:
+    def _delivered(self, number: int, generation: int, error: KafkaError | None, _: object) -> None:
         with self._lock:
-            if error:
+            if not error:
+                self._hold(number, None)
+            elif generation == self._generation and number in self._unconfirmed:
                 self._failed(number, error)
-            else:
-                del self._unconfirmed[number]
 
     def _failed(self, number: int, error: KafkaError) -> None:
-        if error.code() == KafkaError.MSG_SIZE_TOO_LARGE and (lighter := self._unconfirmed[number].lighter):
-            self._unconfirmed[number] = lighter
+        record = self._unconfirmed[number]
+        if error.code() == KafkaError.MSG_SIZE_TOO_LARGE and record.lighter:
+            self._hold(number, record.lighter)
             self._produce(number)
         else:
-            self._refused.add(number)
-            self._problem = error.str()
+            self._problem = self._problem or f"cannot write to {record.topic}: {error.str()}"

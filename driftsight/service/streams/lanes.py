@@ -5,7 +5,7 @@ It knows how far the traffic has been read, and so who has waited long enough. I
 
 from collections import OrderedDict
 
-from driftsight.service.items import Answer, Arrival, Encoded, Mark, Progress
+from driftsight.service.items import Answer, Arrival, Encoded, Mark, Progress, partition_names
 
 MOST_EARLY_ANSWERS = 20_000
 
@@ -22,9 +22,8 @@ class Lane:
 
     def hear(self, mark: Mark) -> None:
         known = self.progress or {}
-        self.progress = {
-            name: heard or known.get(name, Progress()) for name, heard in mark.partitions.items()
-        }
+        others = {name: known.get(name, Progress()) for name in partition_names(mark.topics)}
+        self.progress = others | mark.partitions
         self._clock = mark.at
 
     def is_due(self, item: Arrival) -> bool:

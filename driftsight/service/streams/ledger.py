@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 import structlog
 
 from driftsight.errors import BadFrameError
-from driftsight.features.frames import Frame, check_stream_name
+from driftsight.features.frames import Frame
 from driftsight.monitor.assessment import Assessment
 from driftsight.monitor.fleet import Fleet
 from driftsight.monitor.inspection import inspect
@@ -54,10 +54,9 @@ class Ledger:
         self.behind = False
 
     def wants(self, stream: str, position: Position | None) -> bool:
-        """False for a frame that the stream already holds. Raises `BadFrameError` if it cannot have one."""
+        """False for a frame that the stream already holds. Raises `BadFrameError` for a stream too many."""
         if owned := self.roster.streams.get(stream):
             return not (position and owned.saved.offsets.covers(position))
-        check_stream_name(stream)
         if len(self.roster.streams) >= self._max_streams:
             message = f"{stream!r} is one stream more than --max-streams {self._max_streams}"
             raise BadFrameError("too_many_streams", message)
@@ -146,6 +145,7 @@ class Ledger:
         owned.changes += 1
         if late := saved.spread and saved.waiting.is_late(frame):  # It joins the open window.
             assessment = assessment._replace(frame=replace(assessment.frame, time=state.previous_time))
+            self._reporter.metrics.count_late(frame.stream)
         last_learned = state.history.last_number
         seen = state.add(assessment, self.fleet)
         saved.waiting.leave(late)

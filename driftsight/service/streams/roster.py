@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterable, Sized
+from collections.abc import Callable, Sized
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 
@@ -13,6 +13,7 @@ from driftsight.service.streams.state import SavedStream, StateStore
 
 # A stream that is silent for so long leaves memory and the metrics. Its next frame brings it back whole.
 IDLE_SECONDS = 7 * DAY
+FIRST_CHECK_SECONDS = 20
 
 log = structlog.get_logger()
 _savers = ThreadPoolExecutor(8, "saver")
@@ -27,6 +28,14 @@ class Owned:
     # Set once another replica has claimed it, or may do so.
     lost: bool = False
     saving: threading.Lock = field(default_factory=threading.Lock)
+    checked: float = field(default_factory=time.time)
+
+    def is_due_for_check(self) -> bool:
+        """Ever more rarely, as the stream stays quiet."""
+        now, last = time.time(), self.saved.last_seen
+        if due := now - max(self.checked, last) > max(FIRST_CHECK_SECONDS, (now - last) / 4):
+            self.checked = now
+        return due
 
 
 @dataclass
@@ -75,10 +84,6 @@ class Roster:
                 owned.lost = True
                 self._on_release(owned.saved)
 
-    def save_now(self, streams: Iterable[Owned]) -> None:
-        if not all([self._save(owned) for owned in streams]):  # noqa: C419  Each must get its turn.
-            raise OSError("the stream has moved to another replica")
-
     def checkpoint(self) -> bool:
         """Confirm the outputs, then save state. Only if this returns True may offsets be committed.
 
@@ -87,8 +92,9 @@ class Roster:
         self._confirm_outputs()
         with self.lock:
             changed = [owned for owned in self.streams.values() if owned.changes > owned.changes_saved]
-        for save in wait([_savers.submit(self._save, owned) for owned in changed]).done:
+        for save in wait([_savers.submit(self.save, owned) for owned in changed]).done:
             save.result()
+        self._drop_moved()
         # A lost stream leaves only here. Claimed anew before the rewind, it would pass over its lost frames.
         with self.lock:
             lost = {name for name, owned in self.streams.items() if owned.lost}
@@ -97,7 +103,8 @@ class Roster:
             log.warning("stream taken over by another replica", stream=name)
         return not lost
 
-    def _save(self, owned: Owned) -> bool:
+    def save(self, owned: Owned) -> bool:
+        """False if the stream has gone to another replica."""
         needed = owned.changes
         with owned.saving:
             if owned.changes_saved < needed and not owned.lost:
@@ -110,6 +117,18 @@ class Roster:
                 else:
                     owned.lost = True
             return owned.changes_saved >= needed
+
+    def _drop_moved(self) -> None:
+        """A stream that gets no frames is not saved, and so would never learn that it has a new owner."""
+        with self.lock:
+            quiet = [owned for owned in self.streams.values() if owned.is_due_for_check()]
+        claimed = _savers.map(
+            lambda owned: self._store.is_claimed(owned.saved.state.stream, owned.epoch), quiet
+        )
+        moved = {owned.saved.state.stream: owned for owned, gone in zip(quiet, claimed, strict=True) if gone}
+        with self.lock:
+            saved_whole = [owned.saved for owned in moved.values() if owned.changes == owned.changes_saved]
+            self.release(lambda saved: any(saved is one for one in saved_whole))
 
     def _adopt(self, epoch: int, saved: SavedStream) -> Owned:
         if _idle(saved):

@@ -9,6 +9,7 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -26,6 +27,7 @@ from driftsight.service.storage import Storage
 from driftsight.service.streams.waiting import Waiting
 
 DAMAGED = ".damaged"
+READ_AT_ONCE = 16
 
 log = structlog.get_logger()
 
@@ -62,7 +64,8 @@ class StateStore:
         folders: dict[str, dict[int, int]] = defaultdict(dict)
         for key, size in self._storage.sizes(self._prefix).items():
             folders[str(PurePosixPath(key).parent)] |= _epochs({key: size})
-        return [saved for folder, sizes in folders.items() if (saved := self._read_latest(folder, sizes))]
+        with ThreadPoolExecutor(READ_AT_ONCE) as readers:
+            return list(filter(None, readers.map(self._read_latest, folders, folders.values())))
 
     def claim(self, stream: str) -> tuple[int, SavedStream]:
         """Become the stream's owner. Returns the number to save under, and the state so far."""
@@ -75,6 +78,9 @@ class StateStore:
         # Read only now: any save that its writer took for good came before the reservation.
         saved = self._read_latest(folder, self._epochs(folder), whole=True)
         return epoch, saved or SavedStream(StreamState.new(stream, self._reference))
+
+    def is_claimed(self, stream: str, since: int) -> bool:
+        return max(self._epochs(self._folder(stream)), default=since) > since
 
     def save(self, stream: str, epoch: int, data: bytes, parts: Sequence[Part] = ()) -> bool:
         """False if someone else has claimed the stream since."""

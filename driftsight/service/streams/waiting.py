@@ -19,14 +19,17 @@ class Waiting:
     # The latest time that has gone into a window.
     frontier: float = 0
     late_run: int = 0
-    identities: list[str] = field(default_factory=list)
+    # The latest messages, each with the place of its last frame.
+    identities: dict[str, int] = field(default_factory=dict)
 
     def add(self, frame: Encoded) -> bool:
         """False for a frame that was delivered before."""
         if frame.identity:
-            if frame.identity in self.identities:
+            if frame.place <= self.identities.get(frame.identity, -1):
                 return False
-            self.identities = [*self.identities, frame.identity][-IDENTITIES_KEPT:]
+            self.identities[frame.identity] = frame.place
+            if len(self.identities) > IDENTITIES_KEPT:
+                del self.identities[next(iter(self.identities))]
         self.frames.append(frame)
         return True
 
