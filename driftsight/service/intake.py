@@ -119,7 +119,6 @@ class Intake:
                 _answer_key(request.request_id, place) if self._outputs and request.request_id else None
             )
             try:
-                check_stream_name(frame.stream)
                 if frame.stream not in dropped and self._wants(frame.stream, item.position):
                     parcel.items.append(item)
                     parcel.contents[item] = frame.content
