@@ -78,6 +78,12 @@ def stated_pixel_count(content: bytes) -> int:
     return count if (count := image.width * image.height) <= LARGEST_PIXEL_COUNT else 0
 
 
+def upright_size(content: Content) -> tuple[int, int]:
+    """Of a picture that `decode` takes."""
+    image = _open(content)
+    return _stored_size(image, image.size)
+
+
 def _open(content: Content) -> Image.Image:
     if isinstance(content, Image.Image):
         return content.copy()

@@ -18,6 +18,17 @@ Content = bytes | Path | Image.Image | np.ndarray
 Output = np.ndarray | Sequence[float] | Path | int | str
 
 
+@dataclass(frozen=True, slots=True)
+class Keepsake:
+    """What can show a frame again once its picture is gone."""
+
+    link: str | None = None
+    # Where the service has stored the picture.
+    copy: str | None = None
+    # A JPEG in base64.
+    thumbnail: str | None = None
+
+
 @dataclass(slots=True)
 class Frame:
     id: str | int
@@ -29,6 +40,7 @@ class Frame:
     folder: Path | None = None
     # What the served model answered.
     output: Output | None = None
+    keepsake: Keepsake | None = None
 
 
 def check_frame_size(size: int) -> None:

@@ -48,7 +48,7 @@ def explain(change: Change, window: OpenWindow, baseline: Baseline, tap_names: l
         properties=_moved_properties(change, baseline),
         taps=[tap_names[tap] for tap in taps],
         share=None if share is None else round(share, 2),
-        frames=[frame for _, frame in window.telling],
+        frames=[frame.id for _, frame in window.telling],
     )
 
 

@@ -8,6 +8,7 @@ from driftsight.detectors.baseline import Baseline
 from driftsight.monitor.assessment import Assessment, assess
 from driftsight.monitor.fleet import Fleet
 from driftsight.monitor.history import History
+from driftsight.monitor.journal import Journal
 from driftsight.monitor.outputs import judge_classes
 from driftsight.monitor.reference import Reference
 from driftsight.monitor.results import DECIMALS, Observation, WindowPredictions, WindowResult, iso_time
@@ -26,6 +27,7 @@ class StreamState:
     watch: Watch
     pauses: Pauses
     history: History = field(default_factory=History)
+    journal: Journal = field(default_factory=Journal)
     frames: int = 0
     open: OpenWindow = field(default_factory=OpenWindow)
     last: WindowResult | None = None
@@ -100,6 +102,9 @@ class StreamState:
             why=watch.why if drift or watch.alarm.raised else None,
             predictions=_predictions(window, baseline, reference, judged=drift is not None),
         )
+        if not watch.alarm.calm_windows:  # These show no change, though the alarm has not cleared yet.
+            self.journal.select([frame for _, frame in window.telling], changing=watch.is_changing)
+        self.journal.note(self.last, window.typical)
         return self.last
 
     def relearn(self, reference: Reference) -> None:

@@ -44,6 +44,10 @@ class Watch:
     def onset(self) -> str | int | None:
         return self.episode_start if self.alarm.raised else None
 
+    @property
+    def is_changing(self) -> bool:
+        return self.alarm.stale or self.alarm.evidence >= SLIGHT_EVIDENCE
+
     def mixture(self, baseline: Baseline) -> Mixture | None:
         episode, detector = self.alarm.episode, baseline.shift
         if not episode or self.alarm.evidence < SLIGHT_EVIDENCE:

@@ -6,8 +6,10 @@ from driftsight.detectors.arrays import StoredFloats
 from driftsight.detectors.cadence import FROZEN_SHARE
 from driftsight.detectors.mixture import Mixture
 from driftsight.monitor.assessment import Assessment
+from driftsight.monitor.journal import NotableFrame
 
 TELLING_FRAMES = 5
+TYPICAL_SCORE = 0.5
 
 
 @dataclass
@@ -22,7 +24,9 @@ class OpenWindow:
     earliest: float | None = None
     latest: float | None = None
     # The frames that show the change best, or else the most unusual, with the least telling last.
-    telling: list[tuple[float, str | int]] = field(default_factory=list)
+    telling: list[tuple[float, NotableFrame]] = field(default_factory=list)
+    # The first that is no more unusual than healthy frames are.
+    typical: NotableFrame | None = None
     # Frames by the class that the served model predicted, and those that its score flagged.
     classes: dict[int, int] = field(default_factory=dict)
     doubted_frames: int = 0
@@ -40,8 +44,12 @@ class OpenWindow:
             self.latest = time if self.latest is None else max(self.latest, time)
         weight = self.mixture.add(assessment.tally) if self.mixture else assessment.score
         if len(self.telling) < TELLING_FRAMES or weight > self.telling[-1][0]:
-            ranked = sorted([*self.telling, (weight, assessment.frame.id)], key=lambda entry: -entry[0])
+            ranked = sorted(
+                [*self.telling, (weight, NotableFrame.of(assessment))], key=lambda entry: -entry[0]
+            )
             self.telling = ranked[:TELLING_FRAMES]
+        if not self.typical and assessment.score < TYPICAL_SCORE:
+            self.typical = NotableFrame.of(assessment)
 
     @property
     def frozen(self) -> bool:

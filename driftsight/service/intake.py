@@ -3,20 +3,22 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TypedDict
 
 import numpy as np
 
 from driftsight.detectors.arrays import as_floats
 from driftsight.errors import BadFrameError
-from driftsight.features.frames import Content, Frame, check_stream_name
+from driftsight.features.frames import Content, Frame, Keepsake, check_stream_name
+from driftsight.features.thumbnails import thumbnail
 from driftsight.monitor.extraction import extract
 from driftsight.monitor.pipeline import Monitor
 from driftsight.monitor.results import Rejection
 from driftsight.service.items import Answer, Encoded, Position
 from driftsight.service.wire.decoder import Decoder
 from driftsight.service.wire.json_documents import as_text
-from driftsight.service.wire.links import Links, StoreOutageError
+from driftsight.service.wire.links import Link, Links, StoreOutageError
 from driftsight.service.wire.messages import Message, Request, Response
 from driftsight.settings import ServeOptions
 
@@ -49,6 +51,7 @@ class Intake:
         """`wants` spares the encoder a frame that would be passed over or refused."""
         self.decoder, self._links = Decoder(options, monitor.reference), Links(options)
         self._monitor, self._wants, self._max_streams = monitor, wants, options.max_streams
+        self._thumbnails = options.thumbnails and monitor.reference.contents.encoder is not None
         self._outputs = monitor.reference.contents.outputs
         # Else only its body may show that a message is a response, which a kept frame is waiting for.
         self._samples_unread = not self._outputs or bool(options.responses_topic)
@@ -86,7 +89,8 @@ class Intake:
         if len(self._last_times) > 2 * self._max_streams:
             self.rewind()
         max_fps = self._monitor.reference.contents.windowing.max_fps
-        results = extract(self._fetch_and_encode, frames, max_fps, self._last_times)
+        items = {id(frame.content): item for frame, (_, item) in zip(frames, listed, strict=True)}
+        results = extract(partial(self._fetch_and_encode, items), frames, max_fps, self._last_times)
         for (parcel, item), result in zip(listed, results, strict=True):
             if isinstance(result, Rejection):
                 parcel.items.remove(item)
@@ -131,17 +135,28 @@ class Intake:
             key = _answer_key(response.request_id, place)
             parcel.items.append(Answer(**arrived, key=key, stream=response.stream, prediction=prediction))
 
-    def _fetch_and_encode(self, contents: Sequence[Content]) -> list[np.ndarray | BadFrameError]:
+    def _fetch_and_encode(
+        self, items: dict[int, Encoded], contents: Sequence[Content]
+    ) -> list[np.ndarray | BadFrameError]:
+        """`items` is by the `id` of each one's content."""
         results: list[np.ndarray | BadFrameError] = []
         for start in range(0, len(contents), FETCHED_AT_ONCE):
-            fetched = self._links.fetch(contents[start : start + FETCHED_AT_ONCE])
+            fetched = self._links.fetch(given := contents[start : start + FETCHED_AT_ONCE])
             if outage := next((one for one in fetched if isinstance(one, StoreOutageError)), None):
                 raise outage
             rows = iter(
                 self._monitor.extractor([one for one in fetched if not isinstance(one, BadFrameError)])
             )
-            results += [one if isinstance(one, BadFrameError) else next(rows) for one in fetched]
+            for content, picture in zip(given, fetched, strict=True):
+                results.append(picture if isinstance(picture, BadFrameError) else next(rows))
+                if not isinstance(picture, BadFrameError) and isinstance(results[-1], np.ndarray):
+                    items[id(content)].keepsake = self._keepsake(content, picture)
         return results
+
+    def _keepsake(self, content: Content, picture: Content) -> Keepsake | None:
+        link = content.decode() if isinstance(content, Link) else None
+        small = thumbnail(picture) if self._thumbnails else None
+        return Keepsake(link, thumbnail=small) if link or small else None
 
 
 def _sampled_out(message: Message, stream: str, arrived: _Arrived) -> Encoded:

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pydantic import ConfigDict, with_config
 
+from driftsight.features.frames import Keepsake
 from driftsight.monitor.results import Prediction
 
 Skip = Literal["over_rate", "sampled_out", "repeated"]
@@ -72,6 +73,7 @@ class Encoded(Arrival):
     # Set while it waits for the `Answer` with this key.
     awaits: str | None = None
     prediction: Prediction | None = None
+    keepsake: Keepsake | None = None
 
     @property
     def row(self) -> np.ndarray:

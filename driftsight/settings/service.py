@@ -53,6 +53,9 @@ class ServeOptions(FormatOptions, OwnTopicOptions, TopicOptions, ListenOptions, 
     max_lag: Annotated[timedelta | None, count_or_duration("", range(0), 7)] = Field(
         None, description="Skip frames, fairly, to keep the Kafka lag below this. Default: skip none."
     )
+    thumbnails: bool = Field(
+        False, description="Keep small pictures of a few frames of each stream, to show."
+    )
     max_streams: PositiveInt = Field(2000, description="Frames of further streams are rejected.")
     silent_after: Annotated[timedelta | None, count_or_duration("", range(0), 7)] = Field(
         None, description="The pause after which a stream is silent. Default: learned for each."

@@ -201,3 +201,12 @@ def test_a_quiet_stream_that_has_a_new_owner_leaves_the_metrics(replica, monkeyp
     assert (former.checkpoint(), former.total("frames_total")) == (True, 5)
     successor.read(records(5, 6))
     assert (former.checkpoint(), former.total("frames_total")) == (True, 0)
+
+
+@pytest.mark.parametrize("thumbnails", [False, True])
+def test_pictures_are_saved_only_on_request(replica, storage, monitor, thumbnails):
+    ledger = replica(thumbnails=thumbnails)
+    ledger.read(records(0, 20))
+    ledger.checkpoint()
+    [saved] = StateStore(storage, "driftsight", monitor.reference).read_all()
+    assert [bool(frame.keepsake) for frame in saved.state.journal.unusual] == [thumbnails] * 5

@@ -128,7 +128,10 @@ class Ledger:
         for start in range(0, len(ready), ASSESSED_AT_ONCE):
             part = ready[start : start + ASSESSED_AT_ONCE]
             assessments = self._monitor.assess_rows(
-                [Frame(frame.id, b"", frame.stream, frame.time) for _, frame in part],
+                [
+                    Frame(frame.id, b"", frame.stream, frame.time, keepsake=frame.keepsake)
+                    for _, frame in part
+                ],
                 [frame.row for _, frame in part],
                 {frame.stream: owned.saved.state for owned, frame in part},
             )
