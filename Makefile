@@ -11,8 +11,9 @@ install: .venv/.base
 demo: .venv/.base
 	.venv/bin/driftsight demo
 
+# Many tests wait for brokers and timers, so more run at once than there are cores.
 test: .venv/.dev
-	.venv/bin/pytest
+	OPENBLAS_NUM_THREADS=1 .venv/bin/pytest --numprocesses 4 --dist loadfile
 
 # The second opinion, and driftsight itself with the older numpy and Pillow that it brings.
 test-alibi: .venv-alibi/.installed
