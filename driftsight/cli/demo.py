@@ -1,4 +1,6 @@
 import signal
+import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -6,7 +8,7 @@ import typer
 from rich.text import Text
 
 from driftsight.cli.options import with_settings
-from driftsight.cli.terminal import results, terminal_progress, verdict
+from driftsight.cli.terminal import facts_table, results, terminal_progress, verdict
 from driftsight.settings import Settings
 
 if TYPE_CHECKING:
@@ -20,28 +22,45 @@ COLUMN_WIDTH = 30
 def demo(
     settings: Settings,
     images: Annotated[Path | None, typer.Option(metavar="DIR", help="Use your photos, not invoices.")] = None,
-    stay: Annotated[bool, typer.Option("--stay", help="Keep sending until Ctrl-C.")] = False,
+    stay: Annotated[
+        bool | None,
+        typer.Option(help="Keep sending until Ctrl-C. Default: in a terminal.", show_default=False),
+    ] = None,
+    browser: Annotated[bool, typer.Option(help="Open the console, if the demo stays.")] = True,
 ) -> None:
-    """Watch an alarm fire: a broker, the real service, and two streams of which one drifts."""
+    """Watch alarms fire on the console: a broker, the real service, and four streams."""
     from driftsight.demo import run, scenarios
+    from driftsight.demo.browser import show
 
+    stay = sys.stdout.isatty() if stay is None else stay
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the service is stopped as well.
     with terminal_progress() as progress:
         scenario = scenarios.photos(images, progress) if images else scenarios.invoices(progress)
         with run.start_demo(scenario, settings.encoder, progress) as running:
             progress.stop()
-            _watch(running, stay)
+            address = f"{running.service.url}/"
+            results.print(f"The console is at {address}", style="bold")
+            if stay and browser:
+                show(address)
+            _watch(running)
+            if stay:
+                with suppress(KeyboardInterrupt):
+                    results.print(f"\nThe console stays at {address} until Ctrl-C.", style="bold")
+                    running.keep_sending()
+            else:
+                results.print("\nWith --stay, the console stays up.")
 
 
-def _watch(running: "Demo", stay: bool) -> None:
+def _watch(running: "Demo") -> None:
     scenario = running.scenario
-    steady, drifting = scenario.streams
+    steady, drifting, failing, stopping = scenario.streams
     results.print(f"Fitted on {len(scenario.reference)} frames. Kafka is at {running.broker.address}.")
-    results.print(f"Each window's Hellinger distance, from {running.service.url}/metrics.")
-    results.print(f"More and more frames of {drifting} will be {scenario.change}.\n")
+    results.print(f"More and more frames of {drifting} will be {scenario.change}.")
+    results.print(f"On the console, {failing} will also go black, and {stopping} fall silent.")
+    results.print(f"Each window's Hellinger distance, from {running.service.url}/metrics:\n")
     results.print(f"Window  {steady:<{COLUMN_WIDTH}}{drifting:<{COLUMN_WIDTH}}Changed", style="bold")
     alarm_window = None
-    for window, share, readings in running.rounds(endless=stay):
+    for window, share, readings in running.rounds():
         results.print(Text.assemble(f"{window:>6}  ", *map(_bar, readings), f"{share:>7.0%}"))
         if alarm_window is None and readings[1].alarm:
             alarm_window = window
@@ -51,6 +70,8 @@ def _watch(running: "Demo", stay: bool) -> None:
         else f"The alarm on {drifting} fired in window {alarm_window}."
     )
     results.print(f"\n{outcome} The threshold was {readings[1].threshold:.3f}.")
+    alarms = (row for row in running.statuses() if row["status"] in ("alarm", "fault"))
+    results.print(facts_table((row["name"], row["cause"]) for row in alarms))
     results.print("Next, with your own images: driftsight fit FOLDER --out healthy.ref")
 
 

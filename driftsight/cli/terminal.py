@@ -55,6 +55,7 @@ def verdict(drift: bool | None, alarm: bool, stale: bool = False) -> Text:
 class TerminalProgress(Progress):
     def __init__(self) -> None:
         self.skipped: Counter[str] = Counter()
+        self.silent_streams: set[str] = set()
         self._bars = rich.progress.Progress(
             rich.progress.TextColumn("{task.description}"),
             rich.progress.BarColumn(),
@@ -85,6 +86,7 @@ class TerminalProgress(Progress):
         messages.print(plain(message), style="yellow")
 
     def silent(self, stream: str, since: str | None) -> None:
+        self.silent_streams.add(stream)
         how = f"its last frame was at {since}" if since else "it is in the reference, but has no frames here"
         messages.print(plain(f"{stream} is silent: {how}."), style="yellow")
 

@@ -1,1 +1,1 @@
-"""The demo: an embedded broker, the real service, and two streams of which one drifts."""
+"""The demo: an embedded broker, the real service, and four streams of which three go wrong."""

@@ -52,9 +52,12 @@ class ServiceProcess:
         entries = (json.loads(line) for line in lines if line.startswith("{") and line.endswith("\n"))
         return [entry for entry in entries if entry["event"] == name]
 
-    def scrape(self) -> str:
-        with _direct.open(f"{self.url}/metrics", timeout=30) as response:
+    def get(self, path: str) -> str:
+        with _direct.open(self.url + path, timeout=30) as response:
             return str(response.read().decode())
+
+    def scrape(self) -> str:
+        return self.get("/metrics")
 
     def metrics(self) -> dict[tuple[str, str], float]:
         """Values by name and by stream, or reason, or else the empty string."""

@@ -1,20 +1,26 @@
 """Sends a scenario through Kafka and the real service, one window at a time."""
 
 import itertools
+import json
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from driftsight.demo.broker import EmbeddedBroker
 from driftsight.demo.process import ServiceProcess
-from driftsight.demo.scenarios import Scenario
+from driftsight.demo.scenarios import Scenario, unlit
 from driftsight.monitor.fitting import fit
 from driftsight.monitor.results import Progress
 
 TOPIC = "frames"
 DRIFTED_SHARES = (0, 0, 0, 0.1, 0.25, 0.5, 0.75, 1, 1)
+FAILS_AT, STOPS_AT = 6, 1
+# Once the story is told, the demo leaves the CPU mostly idle.
+REST_SECONDS = 5
+SILENT_AFTER = "30s"
 
 
 class Reading(NamedTuple):
@@ -35,18 +41,34 @@ class Demo(NamedTuple):
     broker: EmbeddedBroker
     service: ServiceProcess
 
-    def rounds(self, endless: bool) -> Iterator[Round]:
-        steady, drifting = self.scenario.streams
-        shares = itertools.chain(DRIFTED_SHARES, itertools.repeat(1) if endless else ())
-        for window, share in enumerate(shares):
-            for stream, drifted in ((steady, 0), (drifting, round(share * self.scenario.window))):
-                for frame in self.scenario.draw(drifted):
-                    self.broker.producer.produce(TOPIC, frame, stream)
-            self.broker.producer.flush()
-            yield Round(window, share, self._await_readings(window))
+    def rounds(self) -> Iterator[Round]:
+        """The readings are of the steady and the drifting stream."""
+        for window, share in enumerate(DRIFTED_SHARES):
+            yield Round(window, share, self._send(window, share))
 
-    def _await_readings(self, window: int) -> list[Reading]:
-        streams, service = self.scenario.streams, self.service
+    def keep_sending(self) -> None:
+        for window in itertools.count(len(DRIFTED_SHARES)):
+            self._send(window, 1)
+            time.sleep(REST_SECONDS)
+
+    def statuses(self) -> list[dict[str, Any]]:
+        """The console's rows."""
+        return list(json.loads(self.service.get("/v1/console"))["streams"])
+
+    def _send(self, window: int, share: float) -> list[Reading]:
+        streams, draw = self.scenario.streams, self.scenario.draw
+        sent = {streams.steady: draw(0), streams.drifting: draw(round(share * self.scenario.window))}
+        sent[streams.failing] = draw(0) if window < FAILS_AT else list(map(unlit, sent[streams.steady]))
+        if window < STOPS_AT:
+            sent[streams.stopping] = draw(0)
+        for frames in zip(*sent.values(), strict=True):
+            for stream, frame in zip(sent, frames, strict=True):
+                self.broker.producer.produce(TOPIC, frame, stream)
+        self.broker.producer.flush()
+        return self._await_readings(window, list(sent))[:2]
+
+    def _await_readings(self, window: int, streams: list[str]) -> list[Reading]:
+        service = self.service
         service.wait_for(
             lambda: all(service.metrics().get(("driftsight_windows_total", s), 0) > window for s in streams)
         )
@@ -72,6 +94,7 @@ def start_demo(scenario: Scenario, encoder: str, progress: Progress) -> Iterator
         broker.create_topic(TOPIC)
         kafka = ["--brokers", broker.address, "--topic", TOPIC]
         files = ["--reference", folder / "demo.ref", "--state", folder / "state"]
-        with ServiceProcess(folder / "service.log", *files, *kafka) as service:
+        console = ["--thumbnails", "--silent-after", SILENT_AFTER]
+        with ServiceProcess(folder / "service.log", *files, *kafka, *console) as service:
             service.wait_for(lambda: service.events("partitions assigned"))
             yield Demo(scenario, broker, service)

@@ -1,9 +1,11 @@
 """The pictures that the demo fits on and sends."""
 
+import io
 import random
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple, Self
 
 from PIL import Image
 
@@ -12,7 +14,7 @@ from driftsight.features.decoding import decode
 from driftsight.features.sources import open_source
 from driftsight.monitor.results import Progress, Rejection
 from driftsight.synthetic.invoices import invoice
-from driftsight.synthetic.perturbations import blur, to_jpeg
+from driftsight.synthetic.perturbations import blur, tint, to_jpeg
 
 WINDOW = 40
 REFERENCE_FRAMES = 400
@@ -20,11 +22,22 @@ FEWEST_PHOTOS = 60
 PHOTO_SIZE = (224, 224)
 
 
+class Streams(NamedTuple):
+    steady: str
+    drifting: str
+    failing: str
+    stopping: str
+
+    @classmethod
+    def of(cls, device: str) -> Self:
+        return cls(*(f"{device}-{letter}" for letter in "abcd"))
+
+
 @dataclass(frozen=True)
 class Scenario:
     reference: list[bytes]
     window: int
-    streams: tuple[str, str]
+    streams: Streams
     change: str
     # Makes one window's frames, of which the given number are drifted.
     draw: Callable[[int], list[bytes]]
@@ -44,7 +57,7 @@ def invoices(progress: Progress) -> Scenario:
     for _ in range(REFERENCE_FRAMES):
         reference.append(scan("white"))
         progress.advance(1)
-    return Scenario(reference, WINDOW, ("scanner-a", "scanner-b"), "on yellowed paper", draw)
+    return Scenario(reference, WINDOW, Streams.of("scanner"), "on yellowed paper", draw)
 
 
 def photos(source: Path, progress: Progress) -> Scenario:
@@ -63,8 +76,12 @@ def photos(source: Path, progress: Progress) -> Scenario:
         ]
 
     return Scenario(
-        [to_jpeg(p) for p in pictures[:split]], window, ("camera-a", "camera-b"), "out of focus", draw
+        [to_jpeg(p) for p in pictures[:split]], window, Streams.of("camera"), "out of focus", draw
     )
+
+
+def unlit(frame: bytes) -> bytes:
+    return to_jpeg(tint(Image.open(io.BytesIO(frame)), (0.05, 0.05, 0.05)))
 
 
 def _read_photos(source: Path, rng: random.Random, progress: Progress) -> Iterable[Image.Image]:

@@ -61,8 +61,9 @@ class Monitor:
         source: SourceLike,
         progress: Progress | None = None,
         on_frame: Callable[[Assessment], None] | None = None,
+        streams: dict[str, StreamState] | None = None,
     ) -> Iterator[WindowResult]:
-        """Each stream's windows as they fill, and then the unfilled ones."""
+        """Each stream's windows as they fill, and then the unfilled ones. `streams` gets their states."""
         listed, progress = self._open(source).in_time_order(), progress or Progress()
         untimed = next((frame for frame in listed if frame.time is None), None)
         if untimed and self.reference.contents.windowing.seconds:
@@ -70,7 +71,7 @@ class Monitor:
                 f"The reference's window is a duration, but frame {untimed.id} has no time. "
                 "Scan a manifest with a time column, or fit with --window as a number of frames."
             )
-        streams: dict[str, StreamState] = {}
+        streams = {} if streams is None else streams
         fleet = Fleet(self.reference, self.options, streams)
         for assessed in self._assess_all(listed, streams, progress, self._max_fps):
             if on_frame:

@@ -16,6 +16,7 @@ from driftsight.monitor.healthy import Healthy
 from driftsight.monitor.pipeline import Monitor
 from driftsight.monitor.reference import Excerpt
 from driftsight.monitor.results import Progress, WindowResult
+from driftsight.monitor.streams import StreamState
 from driftsight.monitor.windowing import FEWEST_FRAMES as FEWEST_HEALTHY
 
 # MMD's time and memory grow with the square of the frames, so larger sets are sampled.
@@ -72,7 +73,10 @@ class SecondOpinion:
 
 
 def scan_with_opinions(
-    monitor: Monitor, source: SourceLike, progress: Progress | None = None
+    monitor: Monitor,
+    source: SourceLike,
+    progress: Progress | None = None,
+    streams: dict[str, StreamState] | None = None,
 ) -> Iterator[tuple[WindowResult, Opinion | None]]:
     contents = monitor.reference.contents
     excerpt, width = contents.excerpt, contents.baseline.width
@@ -88,7 +92,7 @@ def scan_with_opinions(
         waiting[assessed.frame.stream].append(assessed.features[width - excerpt.rows.shape[1] : width].copy())
 
     tester(None)  # Without the extra, fail before the long part.
-    for window in monitor.scan(source, progress, collect):
+    for window in monitor.scan(source, progress, collect, streams):
         rows = np.array(waiting[window.stream][: window.count])
         del waiting[window.stream][: window.count]
         yield window, tester(window.stream if contents.streams.get(window.stream) else None).judge(rows)

@@ -50,16 +50,20 @@ def figures(captioned: Iterable[tuple[str, Element]]) -> Element:
 
 
 def write_page(path: Path, title: str, *content: Element) -> None:
-    head = tag(
-        "head",
+    style = tag("style", files(__package__).joinpath("style.css").read_text(encoding="utf-8"))
+    body = [tag("p", "driftsight", class_="brand"), tag("h1", title), *content]
+    with atomic_write(path) as file:
+        file.write(document(title, _POLICY, [style], body))
+
+
+def document(title: str, policy: str, head: Iterable[Element], body: Iterable[Element]) -> bytes:
+    start = (
         tag("meta", charset="utf-8"),
         tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
-        tag("meta", http_equiv="Content-Security-Policy", content=_POLICY),
+        tag("meta", http_equiv="Content-Security-Policy", content=policy),
         tag("title", title),
-        tag("style", files(__package__).joinpath("style.css").read_text(encoding="utf-8")),
     )
-    body = tag("body", tag("p", "driftsight", class_="brand"), tag("h1", title), *content)
-    markup = tostring(tag("html", head, body, lang="en"), encoding="unicode", method="html")
-    with atomic_write(path) as file:
-        # A file's name may hold bytes that are no text.
-        file.write(f"<!doctype html>\n{markup}\n".encode(errors="backslashreplace"))
+    page = tag("html", tag("head", *start, *head), tag("body", *body), lang="en")
+    markup = tostring(page, encoding="unicode", method="html")
+    # A file's name may hold bytes that are no text.
+    return f"<!doctype html>\n{markup}\n".encode(errors="backslashreplace")

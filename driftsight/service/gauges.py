@@ -1,6 +1,5 @@
 """The gauges of streams and partitions. They are read at each scrape, so they are never out of date."""
 
-import time
 from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime, timedelta
 from functools import partial
@@ -23,10 +22,6 @@ class StreamGauges(Collector):
     def __init__(self, model: str, silent_after: timedelta | None) -> None:
         self.streams: dict[str, SavedStream] = {}
         self._model = model
-
-        def silent(saved: SavedStream) -> bool:
-            allowed = silent_after.total_seconds() if silent_after else saved.state.pauses.allowed_seconds
-            return time.time() - saved.last_seen > allowed
 
         self._gauges: dict[str, tuple[str, Reading]] = {
             "hellinger_distance": ("The last window's distance.", _of_window(lambda last: last.hellinger)),
@@ -77,7 +72,10 @@ class StreamGauges(Collector):
                 lambda saved: len(saved.waiting.frames),
             ),
             "last_frame_timestamp_seconds": ("When a frame was last scored.", lambda saved: saved.last_seen),
-            "stream_silent": ("1 if it has paused for longer than it usually does.", silent),
+            "stream_silent": (
+                "1 if it has paused for longer than it usually does.",
+                lambda s: s.is_silent(silent_after),
+            ),
         }
 
     def collect(self) -> Iterator[GaugeMetricFamily]:

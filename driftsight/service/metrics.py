@@ -1,5 +1,6 @@
 """The Prometheus metrics. Their names and labels are an interface; docs/service.md lists them."""
 
+from collections import Counter as Counts
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import timedelta
@@ -49,7 +50,8 @@ SKIP_COUNTERS: dict[Skip, str] = {
 class Metrics:
     def __init__(self, model: str, silent_after: timedelta | None = None) -> None:
         disable_created_metrics()  # type: ignore[no-untyped-call]
-        self._model = model
+        self._model = self.model = model
+        self._cursors: Mapping[str, Cursor] = {}
         self._registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
 
@@ -91,6 +93,20 @@ class Metrics:
     def exposition(self) -> bytes:
         return generate_latest(self._registry)
 
+    def losses(self) -> Counts[str]:
+        """Messages that were not judged: by the reason of their rejection, or as `busy` or `expired`."""
+        counts: Counts[str] = Counts()
+        for kind, counter in {"": self._rejected, "busy": self._busy, "expired": self._expired}.items():
+            for sample in (sample for family in counter.collect() for sample in family.samples):
+                counts[kind or sample.labels["reason"]] += int(sample.value)
+        return counts
+
+    def lag_seconds(self) -> float:
+        return max((lag[1] for cursor in list(self._cursors.values()) if (lag := cursor.lag())), default=0)
+
+    def is_refused(self) -> bool:
+        return any(sample.value for family in self._refused.collect() for sample in family.samples)
+
     def use(self, reference: Reference) -> None:
         self._gauges.reference = reference
         self._reference.info({"reference_id": reference.id})
@@ -99,6 +115,7 @@ class Metrics:
             self._expected.labels(self._model, stream).info({})
 
     def watch_kafka(self, topics: list[str], cursors: Mapping[str, Cursor]) -> None:
+        self._cursors = cursors
         self._registry.register(LagGauges(self._model, cursors))
         for topic in topics:
             self._expired.labels(self._model, topic)

@@ -24,7 +24,7 @@ class Replica:
     """Methods raise `OSError` when state or outputs cannot be read or written."""
 
     def __init__(self, monitor: Monitor, storage: Storage, reporter: Reporter, options: ServeOptions) -> None:
-        self._storage, self.reporter, self.options = storage, reporter, options
+        self.storage, self.reporter, self.options = storage, reporter, options
         self.relay = None
         if reporter.sender and options.features_topic:
             self.relay = Relay(options.features_topic, options.group, reporter.sender, storage)
@@ -99,7 +99,7 @@ class Replica:
 
     def _use(self, monitor: Monitor) -> None:
         options, relay = self.options, self.relay
-        store = StateStore(self._storage, options.group, monitor.reference)
+        store = StateStore(self.storage, options.group, monitor.reference)
         self.monitor = monitor
         self.ledger = Ledger(monitor, store, self.reporter, options, relay.lane_of if relay else lambda _: 0)
         self.intake = Intake(monitor, options, (lambda *_: True) if relay else self.ledger.wants)

@@ -6,6 +6,7 @@ from fastapi import FastAPI, HTTPException, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from driftsight.service.http.baselines import baseline_routes
+from driftsight.service.http.console import console_routes
 from driftsight.service.http.ingest import ingest_routes
 from driftsight.service.replica import Replica
 from driftsight.service.worker import Worker
@@ -15,6 +16,7 @@ def build_app(replica: Replica, worker: Worker) -> FastAPI:
     app = FastAPI(title="driftsight", version=version("driftsight"), redoc_url=None)
     app.include_router(ingest_routes(replica, worker))
     app.include_router(baseline_routes(replica))
+    app.include_router(console_routes(replica, worker))
 
     @app.get("/metrics", response_class=Response)
     def get_metrics() -> Response:

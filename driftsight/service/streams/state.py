@@ -7,11 +7,13 @@ Bulky parts that never change lie beside these, and are written once.
 
 import hashlib
 import json
+import time
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import timedelta
 from functools import partial
 from pathlib import PurePosixPath
 from typing import Literal
@@ -45,6 +47,10 @@ class SavedStream:
     def spread(self) -> bool:
         return len(self.offsets.last) > 1
 
+    def is_silent(self, after: timedelta | None) -> bool:
+        allowed = after.total_seconds() if after else self.state.pauses.allowed_seconds
+        return time.time() - self.last_seen > allowed
+
     def to_json(self) -> bytes:
         return _FORMAT.dump_json(self)
 
@@ -66,6 +72,11 @@ class StateStore:
             folders[str(PurePosixPath(key).parent)] |= _epochs({key: size})
         with ThreadPoolExecutor(READ_AT_ONCE) as readers:
             return list(filter(None, readers.map(self._read_latest, folders, folders.values())))
+
+    def peek(self, stream: str) -> SavedStream | None:
+        """As its owner last saved it, without the parts."""
+        folder = self._folder(stream)
+        return self._read_latest(folder, self._epochs(folder))
 
     def claim(self, stream: str) -> tuple[int, SavedStream]:
         """Become the stream's owner. Returns the number to save under, and the state so far."""

@@ -1,0 +1,1 @@
+"""The console: one view of all streams, for the service and for `scan --report`."""

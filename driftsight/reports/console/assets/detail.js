@@ -1,0 +1,63 @@
+// One stream: what is wrong, since when, what to do, and the frames that show it.
+"use strict";
+
+function verdictView({ row, advice }, now) {
+  const [todo, command] = advice.split("\n");
+  return [
+    tag("a", { class: "back", href: "#" }, "← All streams"),
+    tag("header", { class: row.status }, tag("h2", {}, tag("bdi", {}, row.name)), badge(row.status)),
+    tag("p", { class: "cause" }, row.cause),
+    tag("p", { class: "note" }, [row.since !== null && `Since ${withAge(row.since, now)}.`, excess(row)].filter(Boolean).join(" ")),
+    todo && tag("p", { class: `advice ${row.status}` }, tag("strong", {}, "What to do. "), todo, command && tag("code", {}, command)),
+  ];
+}
+
+function noticeView(name, text) {
+  return [
+    tag("a", { class: "back", href: "#" }, "← All streams"),
+    tag("header", {}, tag("h2", {}, tag("bdi", {}, name))),
+    tag("p", { class: "note" }, text),
+  ];
+}
+
+function withAge(value, now) {
+  const passed = age(value, now);
+  return moment(value) + (passed ? `, ${passed} ago` : "");
+}
+
+function excess({ status, distance, threshold }) {
+  if (!threshold || status === "learning") return "";
+  const ratio = distance / threshold;
+  return `The last distance is ${ratio >= 2 ? `${ratio.toFixed(1)} times` : `${Math.round(100 * ratio)}% of`} the threshold.`;
+}
+
+function framesView({ row, unusual, typical, frames_note: note }) {
+  if (!unusual.length && !typical.length) return [];
+  const none = "None yet: these come from the stream's healthy windows.";
+  return [
+    gallery(row.status === "healthy" ? "Least usual frames" : "Unusual frames", unusual, "None yet."),
+    gallery("Typical frames", typical, none),
+    note && tag("p", { class: "note" }, note),
+  ];
+}
+
+function gallery(title, frames, none) {
+  const figures = frames.map(({ id, score, thumbnail }) =>
+    tag(
+      "figure",
+      { class: thumbnail ? "pictured" : null, title: `${id}\nOOD score ${score}` },
+      thumbnail && tag("img", { src: `data:image/jpeg;base64,${thumbnail}`, alt: `Frame with OOD score ${score}` }),
+      tag("figcaption", {}, tag("bdi", {}, id)),
+    ),
+  );
+  return tag("section", {}, tag("h3", {}, title), figures.length ? tag("div", {}, figures) : tag("p", { class: "note" }, none));
+}
+
+function factsView({ row, facts, episodes }, now) {
+  const alarms = episodes.map(({ since, cleared, cause }) => [
+    "Alarm",
+    `${cause} From ${moment(since)}; ${cleared === null ? "still raised" : `cleared at ${moment(cleared)}`}.`,
+  ]);
+  const lastFrame = row.last_frame ? [["Last frame", withAge(row.last_frame, now)]] : [];
+  return [...alarms, ...facts, ...lastFrame].flatMap(([name, value]) => [tag("dt", {}, name), tag("dd", {}, value)]);
+}

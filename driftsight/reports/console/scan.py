@@ -1,0 +1,109 @@
+"""Follows a scan, and writes the console's view of it as one file."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import groupby
+from pathlib import Path
+
+from driftsight.errors import BadFrameError
+from driftsight.features.sources import open_source
+from driftsight.features.thumbnails import thumbnail
+from driftsight.files import atomic_write
+from driftsight.monitor.fleet import Fleet
+from driftsight.monitor.journal import NotableFrame, Point
+from driftsight.monitor.pipeline import Monitor
+from driftsight.monitor.results import Why, WindowResult, iso_time
+from driftsight.monitor.streams import StreamState
+from driftsight.reports.console.page import report_page
+from driftsight.reports.console.streams import absent_row, detail_of, reasons, row_of, shown
+from driftsight.reports.console.view import RANKS, Detail, Episode, Overview, Trouble
+from driftsight.reports.console.wording import change, counted
+
+# Pictures would otherwise make a large fleet's report too heavy to pass on.
+MOST_PICTURED_STREAMS = 100
+
+
+class ScanReport:
+    """Give `streams` to `Monitor.scan`, and `add` each window as it comes."""
+
+    def __init__(self, monitor: Monitor, source: Path, thumbnails: bool) -> None:
+        self.streams: dict[str, StreamState] = {}
+        self._fleet = Fleet(monitor.reference, monitor.options, self.streams)
+        self._source, self._thumbnails = source, thumbnails
+        self._windows: dict[str, list[WindowResult]] = defaultdict(list)
+        # A stream forgets these once its alarm has cleared.
+        self._last_alarms: dict[str, tuple[Why | None, list[NotableFrame]]] = {}
+
+    def add(self, window: WindowResult) -> None:
+        self._windows[window.stream].append(window)
+        if window.alarm:
+            self._last_alarms[window.stream] = window.why, self.streams[window.stream].journal.unusual
+
+    def write(self, path: Path, silent: set[str], skipped: Mapping[str, int]) -> None:
+        details = [self._detail(state, name in silent) for name, state in self.streams.items()]
+        absent = silent - self.streams.keys()
+        details += [detail_of(absent_row(name, "silent"), None, live=False) for name in absent]
+        details.sort(key=lambda detail: detail.row.rank())
+        if self._fleet.reference.contents.encoder:
+            self._add_pictures(details)
+        windows = sum(map(len, self._windows.values()))
+        overview = Overview(
+            title=_printable(self._source.absolute().name),
+            origin=f"{counted(windows, 'window')}, reference {self._fleet.reference.id}",
+            time=iso_time(time.time()),
+            streams=[detail.row for detail in details],
+            troubles=list(_troubles(skipped)),
+            hint="The source has no usable frame.",
+        )
+        for frame in (frame for detail in details for frame in (*detail.unusual, *detail.typical)):
+            frame.id = _printable(frame.id)
+        with atomic_write(path) as file:
+            file.write(report_page(overview, details))
+
+    def _detail(self, state: StreamState, silent: bool) -> Detail:
+        windows = self._windows[state.stream]
+        episodes = list(_episodes(windows))
+        row = row_of(state, self._fleet, state.previous_time, silent)
+        if episodes and RANKS[row.status] > RANKS["cleared"]:
+            row.status, row.since = "cleared", episodes[-1].since
+            row.cause = f"It had {counted(len(episodes), 'alarm')}, and is back to normal."
+        detail = detail_of(row, state, live=False)
+        detail.windows, detail.episodes = [Point.of(window) for window in windows], episodes
+        if row.status == "cleared":
+            why, unusual = self._last_alarms[state.stream]
+            detail.facts, detail.unusual = list(reasons(why)), shown(unusual)
+        return detail
+
+    def _add_pictures(self, details: list[Detail]) -> None:
+        listed = open_source(self._source).frames if self._thumbnails else []
+        contents = {str(frame.id): frame.content for frame in listed}
+        for place, detail in enumerate(details):
+            if not self._thumbnails:
+                detail.frames_note = "Scan with --thumbnails to see the pictures here."
+            elif place >= MOST_PICTURED_STREAMS:
+                detail.frames_note = f"Only the first {MOST_PICTURED_STREAMS} streams have pictures."
+            else:
+                for frame in (*detail.unusual, *detail.typical):
+                    with suppress(KeyError, BadFrameError):  # The file has gone since it was scanned.
+                        frame.thumbnail = thumbnail(contents[frame.id])
+
+
+def _episodes(windows: list[WindowResult]) -> Iterator[Episode]:
+    for onset, group in groupby(windows, lambda window: window.onset):
+        if onset is not None:
+            *_, last = group
+            cleared = None if last is windows[-1] else windows[last.window + 1].end
+            yield Episode(onset, cleared, change(last.why))
+
+
+def _troubles(skipped: Mapping[str, int]) -> Iterator[Trouble]:
+    if skipped:
+        kinds = ", ".join(f"{count:,} {reason}" for reason, count in skipped.items())
+        yield Trouble(f"{counted(sum(skipped.values()), 'frame')} could not be used", f"{kinds}.")
+
+
+def _printable(name: str) -> str:
+    """A file's name may hold bytes that are no text."""
+    return name.encode(errors="backslashreplace").decode()

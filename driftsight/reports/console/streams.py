@@ -1,0 +1,92 @@
+"""From a stream's state to what is shown of it. It only reads, and needs no lock."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from driftsight.features.frames import Keepsake
+from driftsight.monitor.fleet import Fleet
+from driftsight.monitor.journal import NotableFrame
+from driftsight.monitor.results import Why, WindowResult, iso_time
+from driftsight.monitor.streams import StreamState
+from driftsight.reports.console.view import Detail, Fact, Moment, Row, ShownFrame, Status
+from driftsight.reports.console.wording import advice, change, counted
+
+TREND_WINDOWS = 24
+UNUSUAL_SHOWN = 8
+
+
+class Finding(NamedTuple):
+    status: Status
+    cause: str
+    since: Moment | None = None
+
+
+def row_of(state: StreamState, fleet: Fleet, last_frame: float | None, silent: bool) -> Row:
+    judged = [point for point in state.journal.windows[-TREND_WINDOWS:] if point.drift is not None]
+    last_time = iso_time(last_frame) if last_frame else None
+    status, cause, since = _find(state, fleet, judged[-1].drift if judged else None)
+    if silent and status in ("alarm", "fault"):
+        cause += " It has since fallen silent."
+    elif silent:
+        status, cause, since = "silent", "It has stopped sending frames.", last_time
+    row = Row(state.stream, status, cause, since, last_frame=last_time)
+    if judged:
+        row.distance, row.threshold = judged[-1].hellinger, judged[-1].threshold
+        row.trend = [round(100 * point.hellinger / (point.threshold or 1)) for point in judged]
+    return row
+
+
+def absent_row(name: str, status: Status) -> Row:
+    return Row(name, status, "It is in the reference, but has sent no frames.")
+
+
+def detail_of(row: Row, state: StreamState | None, live: bool) -> Detail:
+    detail = Detail(row, advice(row.status, row.name, live))
+    if state:
+        journal = state.journal
+        detail.facts = [*reasons(state.watch.why), *_window_facts(state.last)]
+        detail.windows = journal.windows
+        detail.unusual, detail.typical = shown(journal.unusual), shown(journal.typical)
+    return detail
+
+
+def shown(frames: list[NotableFrame]) -> list[ShownFrame]:
+    return [
+        ShownFrame(str(frame.id), round(frame.score, 1), (frame.keepsake or Keepsake()).thumbnail)
+        for frame in frames[:UNUSUAL_SHOWN]
+    ]
+
+
+def reasons(why: Why | None) -> Iterator[Fact]:
+    if why:
+        for moved in why.properties:
+            yield Fact(moved.name.capitalize(), f"{moved.now:.3g}, usually {moved.usual:.3g}")
+        yield Fact("Moved most", ", ".join(why.taps))
+
+
+def _find(state: StreamState, fleet: Fleet, drift: bool | None) -> Finding:
+    watch, learning = state.watch, state.history.learning
+    why, alarm = watch.why, watch.alarm
+    if alarm.raised:
+        easing = " The last window looks normal again." * bool(alarm.calm_windows)
+        return Finding("fault" if why and why.fault else "alarm", change(why) + easing, watch.onset)
+    if learning:
+        return Finding("learning", f"It has {learning.progress(fleet):.0%} of the frames for its baseline.")
+    if alarm.stale:
+        return Finding("stale", change(why) if why else "The frames have slowly moved from the baseline.")
+    if drift is None:
+        return Finding("waiting", f"It has sent {counted(state.frames, 'frame')}, too few for a verdict.")
+    if drift and why:
+        return Finding("unsure", f"The last window drifted. {change(why)}")
+    return Finding("healthy", "The frames are like the baseline.")
+
+
+def _window_facts(last: WindowResult | None) -> Iterator[Fact]:
+    if last is None:
+        return
+    yield Fact("Evidence", f"{last.evidence:.0%} of what raises the alarm")
+    yield Fact("Last window", f"{counted(last.count, 'frame')}, of which {last.ood_frames:,} flagged as OOD")
+    if classes := last.predictions:
+        moved = (f"class {c.class_number} from {c.usual:.0%} to {c.now:.0%}" for c in classes.moved)
+        yield Fact("Predictions", f"drifted: {', '.join(moved)}" if classes.drift else "no drift")
+    yield Fact("Baseline", last.baseline)

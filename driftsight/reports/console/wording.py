@@ -1,0 +1,68 @@
+"""Causes and advice, in the words that someone who was just woken needs."""
+
+import shlex
+
+from driftsight.errors import Fault
+from driftsight.monitor.results import Why
+from driftsight.reports.console.view import Status
+
+MOST_LOOKS = 2
+NEARLY_ALL = 0.9
+
+FAULTS: dict[Fault, str] = {
+    "frozen": "The picture is frozen.",
+    "black": "The picture is black.",
+    "blurred": "The picture is blurred.",
+}
+# How frames look when a property falls, and when it rises.
+LOOKS = {
+    "brightness": ("darker", "brighter"),
+    "contrast": ("lower in contrast", "higher in contrast"),
+    "sharpness": ("softer", "sharper"),
+    "noise": ("less noisy", "noisier"),
+    "colour warmth": ("bluer", "warmer in colour"),
+    "colour tint": ("more purple", "greener"),
+    "colour saturation": ("greyer", "more saturated"),
+    "size": ("smaller", "larger"),
+}
+_ADVICE: dict[Status, str] = {
+    "alarm": "Look at the unusual frames. If the source is at fault, fix it. If the change is here to stay, "
+    "retrain, or accept it with:\n{relearn}",
+    "fault": "Send someone to the camera, or check its feed. Do not retrain on these frames.",
+    "silent": "Check the camera, and whatever sends its frames. A retired stream needs nothing.",
+    "stale": "This is not urgent. Check the model on recent frames, and fit a new reference.",
+    "cleared": "The stream came back by itself. Its unusual frames show what happened.",
+    "unsure": "Nothing yet. One odd window is common, and the alarm is raised if the change lasts.",
+    "learning": "Nothing. Until it has learned, only a frozen picture raises an alarm.",
+    "waiting": "Nothing, unless it should have sent more by now. In that case, check its sender.",
+    "healthy": "",
+}
+
+
+def change(why: Why | None) -> str:
+    if why and why.fault:
+        return FAULTS[why.fault]
+    if why is None or why.share is None or why.share >= NEARLY_ALL:
+        frames = "The frames"
+    else:
+        frames = f"About {max(why.share, 0.01):.0%} of the frames"
+    moved = why.properties[:MOST_LOOKS] if why else []
+    looks = " and ".join(LOOKS[each.name][each.now > each.usual] for each in moved)
+    if why and why.cause == "slow change":
+        return f"The frames have slowly become {looks or 'unlike the baseline'}."
+    return f"{frames} are {looks} than usual." if looks else f"{frames} are unlike the baseline."
+
+
+def advice(status: Status, stream: str, live: bool) -> str:
+    if status == "alarm" and not live:
+        return "Look at the unusual frames. Fix the source, or retrain and fit a new reference."
+    name = "-- " * stream.startswith("-") + shlex.quote(stream)
+    return _ADVICE[status].format(relearn=f"driftsight baseline relearn {name}")
+
+
+def counted(number: float, noun: str) -> str:
+    """
+    >>> counted(1, "frame"), counted(1200, "frame")
+    ('1 frame', '1,200 frames')
+    """
+    return f"{number:,.0f} {noun}{'s' * (number != 1)}"

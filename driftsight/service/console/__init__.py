@@ -1,0 +1,1 @@
+"""What the console shows of a running service, over all its replicas."""
