@@ -7,6 +7,7 @@ from driftsight.settings import (
     WatchOptions,
 )
 from driftsight.settings.access import BrokerSecurityOptions
+from driftsight.settings.retraining import RetrainOptions
 
 _TOPICS = [name for name in ServeOptions.model_fields if name.endswith("topic")]
 
@@ -19,6 +20,7 @@ _TOPICS = [name for name in ServeOptions.model_fields if name.endswith("topic")]
         "Kafka over TLS and SASL": BrokerSecurityOptions.model_fields,
         "Messages": FormatOptions.model_fields,
         "Alarm": WatchOptions.model_fields,
+        "Retraining": RetrainOptions.model_fields,
     }
 )
 def serve(settings: Settings) -> None:

@@ -62,6 +62,10 @@ class Journal:
         earlier = self.unusual if changing and self.changing else []
         self.unusual, self.changing = most_diverse([*earlier, *telling], UNUSUAL_KEPT), changing
 
+    def start_anew(self) -> None:
+        """The next window's frames replace those of the change so far."""
+        self.changing = False
+
     def note(self, window: WindowResult, typical: NotableFrame | None) -> None:
         self.windows = [*self.windows, Point.of(window)][-WINDOWS_KEPT:]
         if typical and not self.changing and window.drift is False:

@@ -1,6 +1,7 @@
 """How long a stream may pause before it counts as silent, learned from the pauses that it makes."""
 
 from dataclasses import dataclass, field
+from datetime import timedelta
 
 from driftsight.detectors.daily import DAY
 
@@ -27,6 +28,9 @@ class Pauses:
         self.recent_seconds += gap
         if len(self.recent) < 2 or gap > self.recent[0]:
             self.recent = sorted([*self.recent, gap])[-2:]
+
+    def limit(self, silent_after: timedelta | None) -> float:
+        return silent_after.total_seconds() if silent_after else self.allowed_seconds
 
     @property
     def allowed_seconds(self) -> float:

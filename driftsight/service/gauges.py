@@ -25,8 +25,7 @@ class StreamGauges(Collector):
         self._model = model
 
         def silent(saved: SavedStream) -> bool:
-            allowed = silent_after.total_seconds() if silent_after else saved.state.pauses.allowed_seconds
-            return time.time() - saved.last_seen > allowed
+            return time.time() - saved.last_seen > saved.state.pauses.limit(silent_after)
 
         self._gauges: dict[str, tuple[str, Reading]] = {
             "hellinger_distance": ("The last window's distance.", _of_window(lambda last: last.hellinger)),
@@ -78,6 +77,10 @@ class StreamGauges(Collector):
             ),
             "last_frame_timestamp_seconds": ("When a frame was last scored.", lambda saved: saved.last_seen),
             "stream_silent": ("1 if it has paused for longer than it usually does.", silent),
+            "retraining_advised": (
+                "1 while live frames show a change that calls for retraining.",
+                lambda saved: bool(saved.advice.grounds(saved.state, silent_after)),
+            ),
         }
 
     def collect(self) -> Iterator[GaugeMetricFamily]:

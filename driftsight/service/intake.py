@@ -116,6 +116,7 @@ class Intake:
         key = as_text(message.key)
         for place, frame in enumerate(request.frames):
             item = Encoded(**arrived, id=str(frame.id), stream=frame.stream, time=frame.time)
+            item.came_after = 0 if item.position else item.read
             item.position = item.position and item.position._replace(place=place)
             item.in_order = not item.position or frame.stream == key
             item.identity, item.place = request.identity, place

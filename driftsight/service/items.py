@@ -74,6 +74,8 @@ class Encoded(Arrival):
     awaits: str | None = None
     prediction: Prediction | None = None
     keepsake: Keepsake | None = None
+    # It came after this moment, by a replica's clock. 0 for a record that was there before its reader.
+    came_after: float = 0
 
     @property
     def row(self) -> np.ndarray:

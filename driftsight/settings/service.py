@@ -8,6 +8,7 @@ from pydantic import Field, PositiveInt
 from driftsight.settings.access import BrokerOptions, ListenOptions
 from driftsight.settings.formats import FormatOptions
 from driftsight.settings.options import MonitorOptions, Options
+from driftsight.settings.retraining import RetrainOptions
 from driftsight.settings.spellings import count_or_duration
 
 
@@ -37,7 +38,9 @@ class OwnTopicOptions(Options):
         return [topic for name in OwnTopicOptions.model_fields if (topic := getattr(self, name))]
 
 
-class ServeOptions(FormatOptions, OwnTopicOptions, TopicOptions, ListenOptions, MonitorOptions):
+class ServeOptions(
+    RetrainOptions, FormatOptions, OwnTopicOptions, TopicOptions, ListenOptions, MonitorOptions
+):
     model: str | None = Field(
         None, description="The metrics' model label. Default: the reference's file name."
     )

@@ -29,7 +29,9 @@ class Batch:
     def full(self) -> bool:
         return self._records >= MOST_RECORDS or self._frames >= MOST_FRAMES or self._bytes >= MOST_BYTES
 
-    def add_traffic(self, message: Message, position: Position, sole_partition: bool) -> int:
+    def add_traffic(
+        self, message: Message, position: Position, sole_partition: bool, came_after: float = 0
+    ) -> int:
         """Returns the number of its items that may have to wait for other partitions."""
         self._records += 1
         if self._replica.relay and self._done.covers(position):
@@ -40,6 +42,7 @@ class Batch:
         self._bytes += max(len(message.value), sum(map(_size, parcel.contents.values())))
         for frame in parcel.contents:
             frame.in_order |= sole_partition
+            frame.came_after = came_after
         return sum(map(_may_wait, parcel.items))
 
     def add_relayed(self, message: Message, position: Position, lane: int) -> None:

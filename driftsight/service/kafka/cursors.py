@@ -93,6 +93,11 @@ class Cursor:
             return max(0, self._ends[-1][1] - self.next) if self._ends else 0, self._lag_seconds()
 
     @property
+    def caught_up(self) -> float:
+        """All records that are yet to be read came after this moment. 0 until the backlog has been read."""
+        return self._caught_up
+
+    @property
     def _stamp(self) -> float:
         return statistics.median_low(self._stamps) if self._stamps else 0
 

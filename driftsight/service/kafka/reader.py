@@ -151,7 +151,8 @@ class KafkaReader:
         if cursor.topic == options.features_topic:
             self._batch.add_relayed(message, position, cursor.number)
         else:
-            waiting = self._batch.add_traffic(message, position, self._assignment.is_sole(cursor))
+            sole = self._assignment.is_sole(cursor)
+            waiting = self._batch.add_traffic(message, position, sole, cursor.caught_up)
         cursor.read(offset, message.time, waiting)
         self._waiting_since_mark += waiting
 

@@ -44,7 +44,7 @@ class Ledger:
         lane_of: Callable[[str], int] = lambda stream: 0,
     ) -> None:
         self._monitor, self._reporter, self._lane_of = monitor, reporter, lane_of
-        self._max_streams = options.max_streams
+        self._options, self._max_streams = options, options.max_streams
         self.roster = Roster(store, reporter.confirm, self._on_claim, self._on_release)
         self.census = Census(self.roster.streams)
         self.fleet = Fleet(monitor.reference, monitor.options, self.census)
@@ -160,6 +160,9 @@ class Ledger:
         if seen.score is None:  # A stream whose clock is stuck has all its frames skipped, and is silent.
             return self._reporter.skipped(frame.stream, "over_rate")
         saved.last_seen = time.time()
+        saved.advice.note_frame(state, frame.came_after, self._options)
+        if seen.window:
+            saved.advice.weigh(state, seen.window, self.fleet.reference, self._options.retrain_slow_distance)
         self._reporter.scored(frame, seen, late, state.reference_id)
         return seen
 

@@ -23,6 +23,7 @@ from driftsight.monitor.parts import Part
 from driftsight.monitor.reference import Reference
 from driftsight.monitor.streams import StreamState
 from driftsight.service.items import Offsets
+from driftsight.service.retraining.advice import Advice
 from driftsight.service.storage import Storage
 from driftsight.service.streams.waiting import Waiting
 
@@ -39,6 +40,7 @@ class SavedStream:
     # Of the records that these two cover.
     offsets: Offsets = field(default_factory=Offsets)
     last_seen: float = 0.0
+    advice: Advice = field(default_factory=Advice)
     version: Literal[1] = 1
 
     @property

@@ -1,0 +1,101 @@
+"""The one rule of when a stream advises retraining. The gauge and the request both ask `Advice.grounds`."""
+
+import time
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Literal, NamedTuple
+
+from driftsight.monitor.faults import picture_fault
+from driftsight.monitor.reference import Reference
+from driftsight.monitor.results import WindowResult
+from driftsight.monitor.streams import StreamState
+from driftsight.monitor.watch import FAULT_MEMORY
+from driftsight.settings import ServeOptions
+
+# The window in which a fault starts may pass for drift, so one window is not enough.
+WINDOWS_TO_CONFIRM = 2
+# A frame that may have waited longer than this, and than twice --max-lag, is part of a backlog.
+LONGEST_WAIT = timedelta(minutes=10)
+
+
+class Grounds(NamedTuple):
+    cause: Literal["drift", "slow change"]
+    onset: str | int
+    # When the change was first seen, by the service's clock, since a camera's may be wrong.
+    noticed: float
+
+
+@dataclass
+class Case:
+    """A change, and the live windows that bear it out."""
+
+    onset: str | int | None = None
+    noticed: float = 0
+    windows: int = 0
+
+
+@dataclass
+class Advice:
+    """Saved with its stream."""
+
+    sudden: Case = field(default_factory=Case)
+    slow: Case = field(default_factory=Case)
+    # Windows that are still too near a camera fault to count.
+    wary_windows: int = 0
+    # The stream's count of frames at its last one from a backlog, and when it last had a live one.
+    last_backlog_frame: int = 0
+    last_live: float = 0
+
+    def grounds(self, state: StreamState, silent_after: timedelta | None) -> Grounds | None:
+        """Why the stream advises retraining now, if it does."""
+        if self.wary_windows or time.time() - self.last_live > state.pauses.limit(silent_after):
+            return None
+        alarm, sudden, slow = state.watch.alarm, self.sudden, self.slow
+        if alarm.raised and sudden.windows >= WINDOWS_TO_CONFIRM and sudden.onset is not None:
+            return Grounds("drift", sudden.onset, sudden.noticed)
+        if alarm.stale and slow.windows >= WINDOWS_TO_CONFIRM and slow.onset is not None:
+            return Grounds("slow change", slow.onset, slow.noticed)
+        return None
+
+    def note_frame(self, state: StreamState, came_after: float, options: ServeOptions) -> None:
+        """For the frame that the stream has just taken."""
+        now, longest = time.time(), max(LONGEST_WAIT, 2 * (options.max_lag or timedelta()))
+        if now - came_after <= longest.total_seconds():
+            self.last_live = now
+        else:
+            self.last_backlog_frame = state.frames
+
+    def weigh(self, state: StreamState, window: WindowResult, reference: Reference, distance: float) -> None:
+        """For the window that it has just closed. One with frames of a backlog can only withdraw advice."""
+        if window.drift is None:
+            return
+        live = self.last_backlog_frame <= state.frames - state.open.count - window.count
+        if window.why and window.why.fault:
+            self.wary_windows = FAULT_MEMORY
+        elif self.wary_windows:
+            self.wary_windows -= 1
+            state.journal.start_anew()  # The fault's frames are the most unusual, and not worth labelling.
+        counts = live and not self.wary_windows
+        self._weigh_sudden(state, counts)
+        self._weigh_slow(state, window, counts and window.slow_hellinger >= distance, reference)
+
+    def _weigh_sudden(self, state: StreamState, counts: bool) -> None:
+        alarm = state.watch.alarm
+        onset = state.watch.episode_start if alarm.episode else None
+        # What follows a fault is a change of its own, unless it was there before.
+        if onset != self.sudden.onset or (self.wary_windows and self.sudden.windows < WINDOWS_TO_CONFIRM):
+            self.sudden = Case(onset, time.time())
+        self.sudden.windows += counts and alarm.raised and not alarm.calm_windows
+
+    def _weigh_slow(
+        self, state: StreamState, window: WindowResult, counts: bool, reference: Reference
+    ) -> None:
+        usual = state.baseline(reference).usual_properties
+        # A lens may also cloud over slowly, and the alarm does not name that.
+        if not window.stale or picture_fault(usual, usual + state.watch.property_level, other_content=True):
+            self.slow = Case()
+        elif self.slow.onset is None:
+            self.slow = Case(window.start)
+        if counts and self.slow.onset is not None and window.drift and not window.alarm:
+            self.slow.noticed = self.slow.noticed or time.time()
+            self.slow.windows += 1
