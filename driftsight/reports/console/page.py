@@ -2,10 +2,10 @@
 
 import base64
 import hashlib
+import json
+from dataclasses import asdict
 from functools import cache
 from importlib.resources import files
-
-from pydantic_core import to_json
 
 from driftsight.reports.console.view import Detail, Overview
 from driftsight.reports.page import document, tag
@@ -24,9 +24,9 @@ def live_page() -> tuple[bytes, str]:
 
 
 def report_page(overview: Overview, details: list[Detail]) -> bytes:
+    data = json.dumps({"overview": overview, "details": details}, default=asdict, separators=(",", ":"))
     # No text can then end the script that holds it, or open a comment in it.
-    data = to_json({"overview": overview, "details": details}).decode().replace("<", "\\u003c")
-    return _page(_policy(), data)
+    return _page(_policy(), data.replace("<", "\\u003c"))
 
 
 def _page(policy: str, data: str | None = None) -> bytes:

@@ -50,15 +50,13 @@ class ScanReport:
             self._add_pictures(details)
         windows = sum(map(len, self._windows.values()))
         overview = Overview(
-            title=_printable(self._source.absolute().name),
+            title=self._source.absolute().name,
             origin=f"{counted(windows, 'window')}, reference {self._fleet.reference.id}",
             time=iso_time(time.time()),
             streams=[detail.row for detail in details],
             troubles=list(_troubles(skipped)),
             hint="The source has no usable frame.",
         )
-        for frame in (frame for detail in details for frame in (*detail.unusual, *detail.typical)):
-            frame.id = _printable(frame.id)
         with atomic_write(path) as file:
             file.write(report_page(overview, details))
 
@@ -101,9 +99,4 @@ def _episodes(windows: list[WindowResult]) -> Iterator[Episode]:
 def _troubles(skipped: Mapping[str, int]) -> Iterator[Trouble]:
     if skipped:
         kinds = ", ".join(f"{count:,} {reason}" for reason, count in skipped.items())
-        yield Trouble(f"{counted(sum(skipped.values()), 'frame')} could not be used", f"{kinds}.")
-
-
-def _printable(name: str) -> str:
-    """A file's name may hold bytes that are no text."""
-    return name.encode(errors="backslashreplace").decode()
+        yield Trouble(f"{counted(sum(skipped.values()), 'frame')} could not be used", f"Reasons: {kinds}.")

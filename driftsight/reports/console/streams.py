@@ -53,7 +53,7 @@ def detail_of(row: Row, state: StreamState | None, live: bool) -> Detail:
 def shown(frames: list[NotableFrame]) -> list[ShownFrame]:
     return [
         ShownFrame(str(frame.id), round(frame.score, 1), (frame.keepsake or Keepsake()).thumbnail)
-        for frame in frames[:UNUSUAL_SHOWN]
+        for frame in sorted(frames, key=lambda frame: -frame.score)[:UNUSUAL_SHOWN]
     ]
 
 

@@ -26,8 +26,7 @@ LOOKS = {
     "size": ("smaller", "larger"),
 }
 _ADVICE: dict[Status, str] = {
-    "alarm": "Look at the unusual frames. If the source is at fault, fix it. If the change is here to stay, "
-    "retrain, or accept it with:\n{relearn}",
+    "alarm": "Look at the unusual frames. Then fix the source, retrain, or accept the change:\n{relearn}",
     "fault": "Send someone to the camera, or check its feed. Do not retrain on these frames.",
     "silent": "Check the camera, and whatever sends its frames. A retired stream needs nothing.",
     "stale": "This is not urgent. Check the model on recent frames, and fit a new reference.",
@@ -55,7 +54,7 @@ def change(why: Why | None) -> str:
 
 def advice(status: Status, stream: str, live: bool) -> str:
     if status == "alarm" and not live:
-        return "Look at the unusual frames. Fix the source, or retrain and fit a new reference."
+        return "Look at the unusual frames. Then fix the source, or retrain and fit a new reference."
     name = "-- " * stream.startswith("-") + shlex.quote(stream)
     return _ADVICE[status].format(relearn=f"driftsight baseline relearn {name}")
 
@@ -66,3 +65,11 @@ def counted(number: float, noun: str) -> str:
     ('1 frame', '1,200 frames')
     """
     return f"{number:,.0f} {noun}{'s' * (number != 1)}"
+
+
+def span(seconds: float) -> str:
+    """
+    >>> span(61), span(200)
+    ('61 seconds', '3 minutes')
+    """
+    return counted(int(seconds), "second") if seconds < 120 else counted(seconds // 60, "minute")

@@ -10,9 +10,9 @@ import structlog
 
 from driftsight.monitor.results import iso_time
 from driftsight.reports.console.streams import absent_row, detail_of, row_of
-from driftsight.reports.console.view import Detail, Overview, Row, Trouble
-from driftsight.reports.console.wording import counted
-from driftsight.service.console.digests import OVERDUE_SECONDS, Digest, Digests
+from driftsight.reports.console.view import Detail, Fact, Overview, Row, Trouble
+from driftsight.reports.console.wording import counted, span
+from driftsight.service.console.digests import Digest, Digests
 from driftsight.service.console.health import Health
 from driftsight.service.replica import Replica
 from driftsight.service.streams.state import SavedStream, StateStore
@@ -55,13 +55,13 @@ class Board:
     def overview(self) -> Overview:
         readable, own = self._read_others(), self._own()
         reference, others = self._replica.monitor.reference, self._others
-        alive = [digest for digest in others if digest.age < OVERDUE_SECONDS]
+        alive = [digest for digest in others if self._digests.is_current(digest)]
         # A stream that has moved is in two digests for a while. Its owner has seen the later frame.
         listed = (row for digest in (*alive, own) for row in digest.streams)
         rows = {row.name: row for row in sorted(listed, key=lambda row: row.last_frame or "")}
         troubles = own.troubles + [UNREADABLE] * (not readable)
         for digest in sorted(others, key=lambda digest: digest.age):
-            if digest.age < OVERDUE_SECONDS:
+            if self._digests.is_current(digest):
                 troubles += [replace(one, title=f"{one.title}, on {digest.host}") for one in digest.troubles]
             elif orphans := {row.name: row for row in digest.streams if row.name not in rows}:
                 rows |= orphans
@@ -88,6 +88,8 @@ class Board:
             known = name in reference.named_streams
             return detail_of(absent_row(name, "waiting"), None, live=True) if known else None
         detail = detail_of(self._row(saved), saved.state, live=True)
+        if saved.advice.grounds(saved.state, replica.options.silent_after):
+            detail.facts.insert(0, Fact("Retraining", "advised"))
         if reference.contents.encoder and not replica.options.thumbnails:
             detail.frames_note = "Start the service with --thumbnails to see the pictures here."
         return detail
@@ -97,7 +99,7 @@ class Board:
         return Digest.of_now([self._row(one.saved) for one in owned], list(self._health.troubles()))
 
     def _row(self, saved: SavedStream) -> Row:
-        silent = saved.is_silent(self._replica.options.silent_after)
+        silent = time.time() - saved.last_seen > saved.state.pauses.limit(self._replica.options.silent_after)
         return row_of(saved.state, self._replica.ledger.fleet, saved.last_seen, silent)
 
     def _read_others(self) -> bool:
@@ -114,6 +116,5 @@ class Board:
 
 
 def _gone(digest: Digest, streams: int) -> Trouble:
-    ago, left = counted(digest.age // 60, "minute"), counted(streams, "stream")
-    text = f"No other has taken over {left} of it. They are shown as they were {ago} ago."
+    text = f"What is shown of its {counted(streams, 'stream')} is {span(digest.age)} old."
     return Trouble(f"The replica on {digest.host} has stopped reporting", text, grave=True)

@@ -9,6 +9,7 @@ import socket
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Self
 
 from pydantic import TypeAdapter
 
@@ -17,8 +18,8 @@ from driftsight.service.storage import Storage
 from driftsight.service.streams.state import safe_name
 
 UNWATCHED_SECONDS = 60
-# A digest that is this old is of a replica that has died or is cut off. Its streams are shown for a while.
-OVERDUE_SECONDS, FORGOTTEN_SECONDS = 3 * UNWATCHED_SECONDS, 3600
+# A replica that leaves its digest due for this long has died or is cut off. Its streams show for a while.
+GRACE_SECONDS, FORGOTTEN_SECONDS = 30, 3600
 
 
 @dataclass
@@ -29,7 +30,7 @@ class Digest:
     troubles: list[Trouble]
 
     @classmethod
-    def of_now(cls, streams: list[Row], troubles: list[Trouble]) -> "Digest":
+    def of_now(cls, streams: list[Row], troubles: list[Trouble]) -> Self:
         return cls(socket.gethostname(), time.time(), streams, troubles)
 
     @property
@@ -49,9 +50,15 @@ class Digests:
         self._own, self._mark = f"{self._folder}/{secrets.token_hex(8)}.json", f"{self._folder}.watched"
         self._published = float("-inf")
         self._last_mark = b""
+        # When the present stretch of looking began, and its last look.
+        self._first_look = self._last_look = float("-inf")
+
+    def is_current(self, digest: Digest) -> bool:
+        is_due = self._last_look - self._first_look > GRACE_SECONDS
+        return digest.age < GRACE_SECONDS + (0 if is_due else UNWATCHED_SECONDS)
 
     def is_wanted(self) -> bool:
-        """The mark changes with each look, so replicas need not agree on the time."""
+        """True if someone has looked since the last call, or if the digest has grown old."""
         former = self._last_mark
         with suppress(FileNotFoundError):
             self._last_mark = self._storage.read(self._mark)
@@ -68,9 +75,12 @@ class Digests:
 
     def look(self) -> list[Digest]:
         """The other replicas' digests, which this also asks them to renew."""
-        others = self._read_others()
-        if any(digest.age < OVERDUE_SECONDS for digest in others):
+        if others := self._read_others():
             self._storage.write(self._mark, secrets.token_bytes(8))
+        now = time.monotonic()
+        if now - self._last_look > GRACE_SECONDS / 2:
+            self._first_look = now
+        self._last_look = now
         return others
 
     def _read_others(self) -> list[Digest]:

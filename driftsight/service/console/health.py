@@ -5,7 +5,7 @@ from collections import Counter, deque
 from collections.abc import Iterator
 
 from driftsight.reports.console.view import Trouble
-from driftsight.reports.console.wording import counted
+from driftsight.reports.console.wording import counted, span
 from driftsight.service.metrics import Metrics
 from driftsight.service.worker import Worker
 
@@ -31,7 +31,7 @@ class Health:
             yield Trouble("The monitor is not ready", text, grave=True)
         if (lag := self._metrics.lag_seconds()) > LONG_LAG_SECONDS:
             text = "Verdicts are that late. Add replicas, or set --max-lag."
-            yield Trouble(f"The monitor is {counted(lag // 60, 'minute')} behind Kafka", text, grave=True)
+            yield Trouble(f"The monitor is {span(lag)} behind Kafka", text, grave=True)
         if self._metrics.is_refused():
             text = "The former reference is still in use. The service's log says why."
             yield Trouble("The new reference was refused", text)
@@ -48,5 +48,5 @@ def _losses(recent: Counter[str]) -> Iterator[Trouble]:
         yield Trouble(f"{counted(expired, 'record')} lost {lately}", text)
     if recent:
         kinds = ", ".join(f"{count:,} {reason}" for reason, count in recent.most_common())
-        text = f"{kinds}. The service's log names each, and `driftsight check` shows how a message is read."
+        text = f"Reasons: {kinds}. The service's log names each, and `driftsight check` shows how a message is read."
         yield Trouble(f"{counted(recent.total(), 'message')} rejected {lately}", text)

@@ -7,13 +7,11 @@ Bulky parts that never change lie beside these, and are written once.
 
 import hashlib
 import json
-import time
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import timedelta
 from functools import partial
 from pathlib import PurePosixPath
 from typing import Literal
@@ -25,6 +23,7 @@ from driftsight.monitor.parts import Part
 from driftsight.monitor.reference import Reference
 from driftsight.monitor.streams import StreamState
 from driftsight.service.items import Offsets
+from driftsight.service.retraining.advice import Advice
 from driftsight.service.storage import Storage
 from driftsight.service.streams.waiting import Waiting
 
@@ -41,15 +40,12 @@ class SavedStream:
     # Of the records that these two cover.
     offsets: Offsets = field(default_factory=Offsets)
     last_seen: float = 0.0
+    advice: Advice = field(default_factory=Advice)
     version: Literal[1] = 1
 
     @property
     def spread(self) -> bool:
         return len(self.offsets.last) > 1
-
-    def is_silent(self, after: timedelta | None) -> bool:
-        allowed = after.total_seconds() if after else self.state.pauses.allowed_seconds
-        return time.time() - self.last_seen > allowed
 
     def to_json(self) -> bytes:
         return _FORMAT.dump_json(self)

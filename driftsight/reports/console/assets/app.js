@@ -24,7 +24,7 @@ const parts = {
   facts: tag("dl", {}),
 };
 const streams = tag("div", { class: "streams" }, parts.filter, parts.chips, parts.list, parts.more);
-const detail = tag("article", { class: "detail", tabindex: -1 }, parts.verdict, charts.element, parts.frames, parts.facts);
+const detail = tag("article", { class: "detail", tabindex: -1 }, parts.verdict, charts.distances, parts.frames, charts.flags, parts.facts);
 const main = tag("main", {}, streams, detail);
 document.body.append(parts.bar, parts.troubles, parts.headline, parts.empty, main);
 
@@ -45,7 +45,7 @@ function render() {
   document.title = `${outage ? "No answer" : headline.text} · ${overview.title} · driftsight`;
   fill(parts.bar, tag("span", { class: "brand" }, "driftsight"), tag("bdi", {}, overview.title), tag("small", {}, overview.origin), tag("small", {}, fetched));
   fill(parts.headline, headlineView(headline));
-  fill(parts.empty, main.hidden && emptyView(overview.hint, ADDRESS));
+  fill(parts.empty, main.hidden && headline.status === "waiting" && emptyView(overview.hint, ADDRESS));
   fill(parts.chips, chipsView(counts, state.status));
   renderList();
   renderDetail();

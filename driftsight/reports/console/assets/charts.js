@@ -15,14 +15,15 @@ const colour = (name) => () => getComputedStyle(document.documentElement).getPro
 const percent = (share) => (share == null ? "–" : `${+(100 * share).toFixed(1)}%`);
 
 class Charts {
-  element = tag("div", { class: "charts" });
+  distances = tag("div", {});
+  flags = tag("div", { class: "flags" });
   #plots = [];
   #windows = [];
   #subject;
   #drawn;
 
   constructor() {
-    new ResizeObserver(() => this.#resize()).observe(this.element);
+    new ResizeObserver(() => this.#resize()).observe(this.distances);
     matchMedia("(prefers-color-scheme: dark)").onchange = () => this.#plots.forEach((plot) => plot.redraw());
   }
 
@@ -51,17 +52,17 @@ class Charts {
     if (!subject) return;
     const threshold = { label: "Threshold", stroke: colour("ink"), dash: [6, 4], points: { show: false } };
     this.#plots = [
-      this.#plot(kind, { title: "Distance from the baseline", height: 200, least: 0, format: distance }, [
+      this.#plot(this.distances, kind, { title: "Distance from the baseline", height: 200, least: 0, format: distance }, [
         { label: "Distance", stroke: colour("accent"), width: 2 },
         threshold,
       ]),
-      this.#plot(kind, { title: "Frames flagged as out of distribution", height: 105, least: 0.1, format: percent }, [
+      this.#plot(this.flags, kind, { title: "Frames flagged as out of distribution", height: 105, least: 0.1, format: percent }, [
         { label: "Flagged", stroke: colour("faint"), width: 1.5 },
       ]),
     ];
   }
 
-  #plot(kind, { title, height, least, format }, series) {
+  #plot(parent, kind, { title, height, least, format }, series) {
     // Until the pointer picks a window, the legend is of the last.
     const picked = (place) => this.#windows[place] ?? this.#windows.at(-1);
     const value = (plot, _, line, place) => format(plot.data[line]?.at(place ?? -1));
@@ -71,13 +72,13 @@ class Charts {
     const options = {
       title,
       height,
-      width: this.element.clientWidth,
+      width: parent.clientWidth,
       padding: [8, 28, 0, 0],
       tzDate: TIME_ZONE && ((seconds) => uPlot.tzDate(new Date(seconds * 1000), "Etc/UTC")),
       cursor: { y: false, sync: { key: "stream" } },
       scales: {
         x: { time: kind === "time", range: (_, min, max) => (min < max ? [min, max] : [min - 1, max + 1]) },
-        y: { range: (_, __, max) => [0, 1.1 * Math.max(least, max)] },
+        y: { range: (_, __, max) => [0, 1.15 * Math.max(least, max)] },
       },
       axes: [
         { ...axis, ...ticks, grid: { show: false }, space: 90, size: kind === "time" ? 38 : 24 },
@@ -89,7 +90,7 @@ class Charts {
       ],
       hooks: { drawAxes: [(plot) => this.#shadeAlarms(plot)] },
     };
-    return new uPlot(options, [[], ...series.map(() => [])], this.element);
+    return new uPlot(options, [[], ...series.map(() => [])], parent);
   }
 
   #shadeAlarms(plot) {
@@ -111,7 +112,7 @@ class Charts {
   }
 
   #resize() {
-    for (const plot of this.#plots) plot.setSize({ width: this.element.clientWidth, height: plot.height });
+    for (const plot of this.#plots) plot.setSize({ width: this.distances.clientWidth, height: plot.height });
   }
 }
 

@@ -1,7 +1,7 @@
 // The streams, a row each.
 "use strict";
 
-const SPARK = { width: 96, height: 30, margin: 3, windows: 24 };
+const SPARK = { width: 96, height: 30, margin: 3, fewest: 8 };
 
 const linkTo = (name) => `#${new URLSearchParams({ stream: name })}`;
 
@@ -32,12 +32,14 @@ function shortSince({ since }, now) {
   return lasted ? `for ${lasted}` : `since ${moment(since).replace(/:\d\d [A-Z].*/, "")}`;
 }
 
-/** The dashed line is the threshold. Roots keep it off the floor beside a large distance. */
+/** The dashed line is the threshold. On a log scale, what lies just under it stays apart from it. */
 function sparkline(percents) {
-  const { width, height, margin, windows } = SPARK;
-  const top = Math.sqrt(Math.max(200, ...percents));
-  const y = (percent) => (height - margin - ((height - 2 * margin) * Math.sqrt(percent)) / top).toFixed(1);
-  const x = (place) => (width - margin - ((width - 2 * margin) * (percents.length - 1 - place)) / (windows - 1)).toFixed(1);
+  const { width, height, margin, fewest } = SPARK;
+  const [low, high] = [70, Math.max(140, ...percents)];
+  const rise = (percent) => Math.log(Math.max(low, percent) / low) / Math.log(high / low);
+  const step = (width - 2 * margin) / (Math.max(fewest, percents.length) - 1);
+  const y = (percent) => (height - margin - (height - 2 * margin) * rise(percent)).toFixed(1);
+  const x = (place) => (width - margin - step * (percents.length - 1 - place)).toFixed(1);
   const last = percents.at(-1);
   return tag(
     "svg",
