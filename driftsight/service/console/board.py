@@ -6,8 +6,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 
-import structlog
-
 from driftsight.monitor.results import iso_time
 from driftsight.reports.console.streams import absent_row, detail_of, row_of
 from driftsight.reports.console.view import Detail, Fact, Overview, Row, Trouble
@@ -26,8 +24,6 @@ UNREADABLE = Trouble(
     "The state cannot be read", "Other replicas' streams are missing here, or out of date.", grave=True
 )
 
-log = structlog.get_logger()
-
 
 class Board:
     def __init__(self, replica: Replica, worker: Worker) -> None:
@@ -39,18 +35,18 @@ class Board:
         self._reading: Future[list[Digest]] | None = None
         self._read_at = 0.0
 
-    def share(self, stopping: threading.Event) -> None:
-        """Keep this replica's digest for the others, until it stops."""
+    def keep_sharing(self, stopping: threading.Event) -> None:
         while not stopping.is_set():
-            self._health.remember()
-            try:
-                if self._digests.is_wanted():
-                    self._digests.publish(self._own())
-            except OSError as error:
-                log.debug("cannot share the console's digest", error=str(error))  # The worker reports this.
+            self.share()
             stopping.wait(TICK_SECONDS)
         with suppress(OSError):
             self._digests.withdraw()
+
+    def share(self) -> None:
+        self._health.remember()
+        with suppress(OSError):  # The worker reports a store that fails, and the others see a late digest.
+            if self._digests.is_wanted():
+                self._digests.publish(self._own())
 
     def overview(self) -> Overview:
         readable, own = self._read_others(), self._own()
@@ -80,9 +76,9 @@ class Board:
     def detail(self, name: str) -> Detail | None:
         """Raises `OSError` if the stream is another replica's, and its state cannot be read."""
         replica, reference = self._replica, self._replica.monitor.reference
-        if owned := replica.ledger.roster.streams.get(name):
-            saved: SavedStream | None = owned.saved
-        else:
+        owned = replica.ledger.roster.streams.get(name)
+        saved = owned.saved if owned else None
+        if saved is None or self._has_moved(saved):
             saved = StateStore(replica.storage, replica.options.group, reference).peek(name)
         if saved is None:
             known = name in reference.named_streams
@@ -93,6 +89,11 @@ class Board:
         if reference.contents.encoder and not replica.options.thumbnails:
             detail.frames_note = "Start the service with --thumbnails to see the pictures here."
         return detail
+
+    def _has_moved(self, saved: SavedStream) -> bool:
+        name, last_frame = saved.state.stream, iso_time(saved.last_seen)
+        rows = (row for digest in self._others for row in digest.streams if row.name == name)
+        return any((row.last_frame or "") > last_frame for row in rows)
 
     def _own(self) -> Digest:
         owned = list(self._replica.ledger.roster.streams.values())

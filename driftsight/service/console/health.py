@@ -48,5 +48,5 @@ def _losses(recent: Counter[str]) -> Iterator[Trouble]:
         yield Trouble(f"{counted(expired, 'record')} lost {lately}", text)
     if recent:
         kinds = ", ".join(f"{count:,} {reason}" for reason, count in recent.most_common())
-        text = f"Reasons: {kinds}. The service's log names each, and `driftsight check` shows how a message is read."
+        text = f"Reasons: {kinds}. The log names each, and `driftsight check` shows how one is read."
         yield Trouble(f"{counted(recent.total(), 'message')} rejected {lately}", text)

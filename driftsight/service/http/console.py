@@ -25,7 +25,7 @@ def console_routes(replica: Replica, worker: Worker) -> APIRouter:
     @asynccontextmanager
     async def sharing(_: FastAPI) -> AsyncIterator[None]:
         stopping = threading.Event()
-        shared = asyncio.create_task(asyncio.to_thread(board.share, stopping))
+        shared = asyncio.create_task(asyncio.to_thread(board.keep_sharing, stopping))
         try:
             yield
         finally:

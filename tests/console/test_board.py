@@ -1,0 +1,184 @@
+"""What the console is told, by replicas in this process that share their state."""
+
+import json
+import threading
+import time
+from collections import Counter
+from types import SimpleNamespace
+
+import pytest
+
+from driftsight import Monitor
+from driftsight.features.properties import NAMES
+from driftsight.monitor.results import MovedProperty, Why
+from driftsight.reports.console.wording import LOOKS, change
+from driftsight.service.console import board, digests
+from driftsight.service.console.board import Board
+from driftsight.service.storage import open_storage
+from driftsight.service.wire.messages import Message
+from tests.console.support import frozen, vectors
+from tests.service.bench import Bench
+
+
+class Counting:
+    def __init__(self, storage):
+        self._storage, self.calls, self.down = storage, Counter(), False
+
+    def __getattr__(self, name):
+        self.calls[name] += 1
+        if self.down:
+            raise OSError("the store is down")
+        return getattr(self._storage, name)
+
+
+class Replica:
+    def __init__(self, reference, state, **options):
+        self.store, self.worker = Counting(open_storage(str(state))), SimpleNamespace(obstacle=None)
+        self.bench = Bench(Monitor(reference), self.store, **options)
+        self.board = Board(self.bench.replica, self.worker)
+
+    def post(self, stream, rows):
+        body = json.dumps({"instances": rows.tolist()}).encode()
+        self.bench.replica.post(Message("posted", body, stream=stream, time=time.time()))
+
+    def statuses(self):
+        return {row.name: row.status for row in self.board.overview().streams}
+
+    def troubles(self):
+        return " ".join(f"{trouble.title}. {trouble.text}" for trouble in self.board.overview().troubles)
+
+
+@pytest.fixture
+def replica(embedding_reference, tmp_path, monkeypatch):
+    monkeypatch.setattr(board, "REREAD_SECONDS", 0)
+    return lambda state=tmp_path, **options: Replica(embedding_reference, state, **options)
+
+
+@pytest.fixture
+def skip(monkeypatch):
+    """Moves the clocks on."""
+    skipped = []
+    for name in ("time", "monotonic"):
+        monkeypatch.setattr(time, name, lambda clock=getattr(time, name): clock() + sum(skipped))  # noqa: B008
+    return skipped.append
+
+
+def test_any_replica_shows_all_streams_for_a_read_per_replica(replica, bucket):
+    first, second = replica(bucket), replica(bucket)
+    first.post("gate", vectors("", 1))
+    for number in range(10):
+        second.post(f"yard-{number}", vectors("", 1))
+    second.post("roof", frozen(3))
+    second.worker.obstacle = "no broker answers"
+    second.board.share()
+
+    first.store.calls.clear()
+    assert Counter(first.statuses().values()) == {"fault": 1, "healthy": 11}
+    assert first.store.calls == {"sizes": 1, "read": 1, "write": 1}
+    assert "no broker answers" in first.troubles()
+    assert first.board.detail("roof") == second.board.detail("roof")
+    assert len(first.board.detail("roof").windows) == 3
+
+
+def test_digests_are_renewed_at_once_only_while_someone_looks(replica, skip):
+    first, second = replica(), replica()
+    second.board.share()
+    second.store.calls.clear()
+    for _ in range(120 // board.TICK_SECONDS):
+        skip(board.TICK_SECONDS)
+        second.board.share()
+    assert (second.store.calls["write"], second.store.calls["sizes"]) == (2, 0)
+
+    second.post("roof", frozen(3))
+    assert first.statuses() == {}
+    second.board.share()
+    assert first.statuses() == {"roof": "fault"}
+
+
+def test_a_dead_replicas_streams_are_marked_until_they_are_taken_over(replica, skip, tmp_path):
+    dead, heir = replica(), replica()
+    dead.post("roof", frozen(3))
+    dead.board.share()
+    for _ in range(digests.GRACE_SECONDS // 10):
+        assert heir.troubles() == ""
+        skip(10.1)
+    assert "has stopped reporting. What is shown of its 1 stream is" in heir.troubles()
+    assert heir.statuses() == {"roof": "fault"}
+
+    heir.post("roof", vectors("", 4))
+    assert (heir.statuses(), heir.troubles()) == ({"roof": "healthy"}, "")
+    skip(digests.FORGOTTEN_SECONDS)
+    heir.statuses()
+    assert list((tmp_path / "console").rglob("*.json")) == []
+
+
+def test_a_stream_that_has_moved_is_shown_as_its_new_owner_has_it(replica):
+    former, owner = replica(), replica()
+    former.post("roof", vectors("", 1))
+    owner.post("roof", frozen(3))
+    owner.board.share()
+    assert former.statuses() == {"roof": "fault"}
+    assert former.board.detail("roof").row.status == "fault"
+
+
+def test_it_answers_while_the_store_is_down_and_the_ledger_is_locked(replica):
+    alone, found = replica(), []
+    alone.post("gate", vectors("", 1))
+    alone.store.down = True
+    alone.board.share()
+    with alone.bench.replica.ledger.roster.lock:
+        asking = threading.Thread(target=lambda: found.extend([alone.troubles(), alone.board.detail("gate")]))
+        asking.start()
+        asking.join(20)
+        assert "The state cannot be read" in found[0]
+        assert found[1].row.status == "healthy"
+
+
+def test_silence_hides_no_alarm(replica, skip):
+    alone = replica(silent_after="10m")
+    alone.post("gate", vectors("", 1))
+    alone.post("yard", vectors("yard", 5, shift=2))
+    assert ("Retraining", "advised") in alone.board.detail("yard").facts
+    skip(601)
+    assert alone.statuses() == {"yard": "alarm", "gate": "silent"}
+    assert alone.board.detail("yard").row.cause.endswith("It has since fallen silent.")
+
+
+def test_lag_shows_and_old_losses_pass(replica, skip):
+    alone = replica()
+    metrics, cursors = (
+        alone.bench.replica.reporter.metrics,
+        {"frames/0": SimpleNamespace(lag=lambda: (9, 300))},
+    )
+    metrics.watch_kafka(["frames"], cursors)
+    metrics.count_expired("frames", 1200)
+    metrics.count_busy()
+    metrics.count_rejection("corrupt")
+    metrics.set_refused(True)
+    for words in (
+        "5 minutes behind",
+        "1,200 records lost",
+        "1 request turned away",
+        "1 corrupt",
+        "was refused",
+    ):
+        assert words in alone.troubles()
+    cursors.clear()
+    metrics.set_refused(False)
+    skip(601)
+    alone.board.share()
+    assert alone.troubles() == ""
+
+
+@pytest.mark.parametrize(
+    ("cause", "moved", "share", "words"),
+    [
+        ("drift", [("brightness", 120, 60)], 0.3, "About 30% of the frames are darker than usual."),
+        ("drift", [("noise", 1, 5), ("size", 2, 1)], 1, "The frames are noisier and smaller than usual."),
+        ("drift", [], None, "The frames are unlike the baseline."),
+        ("slow change", [("colour tint", 0, 9)], None, "The frames have slowly become greener."),
+    ],
+)
+def test_causes_in_plain_words(cause, moved, share, words):
+    assert change(Why(cause, None, [MovedProperty(*each) for each in moved], [], share, [])) == words
+    assert set(LOOKS) == set(NAMES)

@@ -1,0 +1,78 @@
+"""`scan --report`, opened in Chromium as a file and with no network."""
+
+import csv
+import json
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from tests.console.support import MARKUP, fits_its_width, names, plotted, vectors
+from tests.support import WINDOW, pictures, run
+
+ODD_FILE = "<b onclick='x'>&amp;"
+
+
+@pytest.fixture
+def report(tmp_path, visit):
+    def scan_and_open(source, reference, *flags):
+        result = run(
+            "scan", source, "--reference", reference, "--json", "--report", tmp_path / "r.html", *flags
+        )
+        assert result.returncode == 0, result.stderr
+        page = visit((tmp_path / "r.html").as_uri(), offline=True)
+        expect(page.get_by_role("heading", level=2)).to_be_visible()
+        assert page.asked == [page.url]
+        return page, [json.loads(line) for line in result.stdout.splitlines()]
+
+    return scan_and_open
+
+
+def test_a_fleet_with_pictures(report, reference, tmp_path):
+    blurred = pictures(3 * WINDOW, 2000, blurred=True)
+    traffic = {
+        "fine": pictures(9 * WINDOW),
+        "gone": pictures(2 * WINDOW),
+        "recovered": pictures(2 * WINDOW) + blurred + pictures(4 * WINDOW, 3000),
+        MARKUP: pictures(6 * WINDOW) + blurred,
+    }
+    rows = [("missing.jpg", "fine", 1_800_000_000)]
+    for number, (stream, frames) in enumerate(traffic.items()):
+        for place, frame in enumerate(frames):
+            rows.append((f"{ODD_FILE}{number}-{place}.jpg", stream, 1_800_000_000 + 60 * place))
+            (tmp_path / rows[-1][0]).write_bytes(frame)
+    with (tmp_path / "day.csv").open("w", encoding="utf-8") as file:
+        csv.writer(file).writerows([("path", "stream", "time"), *rows])
+
+    page, _ = report(tmp_path / "day.csv", reference, "--thumbnails")
+    headline = "1 camera fault, 1 silent stream, 1 stream had an alarm"
+    expect(page.get_by_role("heading", level=1)).to_have_text(headline)
+    expect(page.get_by_role("alert")).to_contain_text("1 frame could not be used")
+    assert names(page) == [MARKUP, "gone", "recovered", "fine"]
+
+    page.locator(".row", has_text="recovered").click()
+    detail = page.get_by_role("article")
+    expect(detail).to_contain_text("The picture is blurred. From 15 Jan 2027, 08:40:00 UTC; cleared at")
+    unusual = detail.locator("section", has_text="Unusual frames")
+    expect(unusual.get_by_role("img").first).to_have_js_property("naturalWidth", 64)
+    faulty = {f"{ODD_FILE}2-{place}.jpg" for place in range(2 * WINDOW, 5 * WINDOW)}
+    assert set(unusual.locator("figcaption").all_text_contents()) <= faulty
+    assert fits_its_width(page)
+
+    page, _ = report(tmp_path / "day.csv", reference)
+    expect(page.get_by_text("Scan with --thumbnails")).to_be_visible()
+    assert "/9j/" not in (tmp_path / "r.html").read_text()  # How every JPEG starts in base64.
+
+
+def test_it_has_more_windows_than_a_stream_keeps(report, embedding_reference, tmp_path):
+    np.save(tmp_path / "long.npy", np.concatenate([vectors("", 300), vectors("", 5, shift=2)]))
+    page, windows = report(tmp_path / "long.npy", embedding_reference)
+    expect(page.get_by_role("article")).to_contain_text(f"Since frame {windows[-1]['onset']:,}.")
+    places, distances, _ = plotted(page)
+    assert places == list(range(WINDOW - 1, 305 * WINDOW, WINDOW))
+    assert distances == pytest.approx([window["hellinger"] for window in windows], rel=1e-3)
+
+
+def test_a_report_may_not_replace_the_reference(embedding_reference, tmp_path):
+    result = run("scan", tmp_path, "--reference", embedding_reference, "--report", embedding_reference)
+    assert (result.returncode, "would be overwritten" in result.stderr) == (1, True)
