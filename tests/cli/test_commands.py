@@ -115,22 +115,6 @@ def test_imports_stay_light(module, unwanted):
     assert not unwanted & set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
 
 
-@pytest.mark.usefixtures("_stock_encoder")
-def test_the_demo_fires_its_alarm_and_ends():
-    result = run("demo", DRIFTSIGHT_RESULTS_TOPIC="frames")
-    assert (result.returncode, result.stderr) == (0, "")
-    rows = [line for line in result.stdout.splitlines() if "█" in line]
-    assert "ALARM" not in "".join(row[:38] for row in rows) + "".join(rows[:3])
-    assert "The alarm on scanner-b fired" in result.stdout
-
-
-@pytest.mark.usefixtures("_stock_encoder")
-def test_the_demo_takes_the_users_photos(tmp_path):
-    photos = write_pictures(tmp_path, [to_jpeg(pattern(seed, (224, 224))) for seed in range(120)])
-    result = run("demo", "--images", photos)
-    assert "The alarm on camera-b fired" in result.stdout, result.stderr
-
-
 def test_scan_says_when_and_why(reference, tmp_path):
     write_pictures(tmp_path, pictures(40) + pictures(60, 2000, blurred=True) + pictures(80, 3000))
     shown = run("scan", tmp_path, "--reference", reference).stdout

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from driftsight import Monitor
@@ -76,8 +77,9 @@ def test_any_replica_shows_all_streams_for_a_read_per_replica(replica, bucket):
     assert Counter(first.statuses().values()) == {"fault": 1, "healthy": 11}
     assert first.store.calls == {"sizes": 1, "read": 1, "write": 1}
     assert "no broker answers" in first.troubles()
-    assert first.board.detail("roof") == second.board.detail("roof")
-    assert len(first.board.detail("roof").windows) == 3
+    far, near = first.board.detail("roof"), second.board.detail("roof")
+    assert (far.row, far.windows, far.unusual) == (near.row, near.windows, near.unusual)
+    assert (len(far.windows), far.facts[-1].name) == (3, "Replica")
 
 
 def test_digests_are_renewed_at_once_only_while_someone_looks(replica, skip):
@@ -142,6 +144,24 @@ def test_silence_hides_no_alarm(replica, skip):
     skip(601)
     assert alone.statuses() == {"yard": "alarm", "gate": "silent"}
     assert alone.board.detail("yard").row.cause.endswith("It has since fallen silent.")
+
+
+def test_a_change_shows_before_its_alarm_and_learning_ends_the_alarm(replica):
+    alone = replica()
+    alone.post("yard", vectors("yard", 1, shift=2))
+    assert alone.statuses() == {"yard": "unsure"}
+    alone.post("yard", vectors("more", 3, shift=2))
+    assert alone.statuses() == {"yard": "alarm"}
+    ledger = alone.bench.replica.ledger
+    ledger.roster.streams["yard"].saved.state.relearn(ledger.fleet.reference)
+    alone.post("yard", vectors("yet more", 2, shift=2))
+    assert alone.board.detail("yard").row.cause == "It has 20% of the frames for its baseline."
+
+
+def test_slow_change_is_stale_and_no_alarm(replica):
+    alone, healthy = replica(), vectors("", 400)
+    alone.post("field", healthy + np.linspace(0, 0.7, len(healthy))[:, None])
+    assert alone.statuses() == {"field": "stale"}
 
 
 def test_lag_shows_and_old_losses_pass(replica, skip):

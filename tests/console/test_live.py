@@ -62,7 +62,7 @@ def test_one_stream_from_the_first_frame_to_the_services_end(serve, visit):
 
     assert {post(service, "gate", frame) for frame in pictures(3 * WINDOW, 2000, blurred=True)} == {200}
     assert post(service, "gate", b"no picture") == 400
-    expect(page.get_by_role("alert")).to_contain_text("1 message rejected in the last 10 minutes")
+    expect(page.get_by_role("complementary")).to_contain_text("1 message rejected in the last 10 minutes")
     expect(headline).to_have_text("1 camera fault")
     expect(detail).to_contain_text("The picture is blurred.")
     expect(detail).to_contain_text("Do not retrain")

@@ -47,7 +47,7 @@ def test_a_fleet_with_pictures(report, reference, tmp_path):
     page, _ = report(tmp_path / "day.csv", reference, "--thumbnails")
     headline = "1 camera fault, 1 silent stream, 1 stream had an alarm"
     expect(page.get_by_role("heading", level=1)).to_have_text(headline)
-    expect(page.get_by_role("alert")).to_contain_text("1 frame could not be used")
+    expect(page.get_by_role("complementary")).to_contain_text("1 frame could not be used")
     assert names(page) == [MARKUP, "gone", "recovered", "fine"]
 
     page.locator(".row", has_text="recovered").click()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from driftsight.features.frames import Keepsake
 from driftsight.monitor.fleet import Fleet
-from driftsight.monitor.journal import NotableFrame
+from driftsight.monitor.journal import NotableFrame, Point
 from driftsight.monitor.results import Why, WindowResult, iso_time
 from driftsight.monitor.streams import StreamState
 from driftsight.reports.console.view import Detail, Fact, Moment, Row, ShownFrame, Status
@@ -13,6 +13,8 @@ from driftsight.reports.console.wording import advice, change, counted
 
 TREND_WINDOWS = 24
 UNUSUAL_SHOWN = 8
+# In a large fleet, a few healthy streams are always a little over their thresholds.
+BEYOND_CHANCE = 1.25
 
 
 class Finding(NamedTuple):
@@ -24,7 +26,7 @@ class Finding(NamedTuple):
 def row_of(state: StreamState, fleet: Fleet, last_frame: float | None, silent: bool) -> Row:
     judged = [point for point in state.journal.windows[-TREND_WINDOWS:] if point.drift is not None]
     last_time = iso_time(last_frame) if last_frame else None
-    status, cause, since = _find(state, fleet, judged[-1].drift if judged else None)
+    status, cause, since = _find(state, fleet, judged)
     if silent and status in ("alarm", "fault"):
         cause += " It has since fallen silent."
     elif silent:
@@ -64,7 +66,7 @@ def reasons(why: Why | None) -> Iterator[Fact]:
         yield Fact("Moved most", ", ".join(why.taps))
 
 
-def _find(state: StreamState, fleet: Fleet, drift: bool | None) -> Finding:
+def _find(state: StreamState, fleet: Fleet, judged: list[Point]) -> Finding:
     watch, learning = state.watch, state.history.learning
     why, alarm = watch.why, watch.alarm
     if alarm.raised:
@@ -74,11 +76,14 @@ def _find(state: StreamState, fleet: Fleet, drift: bool | None) -> Finding:
         return Finding("learning", f"It has {learning.progress(fleet):.0%} of the frames for its baseline.")
     if alarm.stale:
         return Finding("stale", change(why) if why else "The frames have slowly moved from the baseline.")
-    if drift is None:
+    if not judged:
         return Finding("waiting", f"It has sent {counted(state.frames, 'frame')}, too few for a verdict.")
-    if drift and why:
+    last = judged[-1]
+    if not (last.drift and why):
+        return Finding("healthy", "The frames are like the baseline.")
+    if last.hellinger > BEYOND_CHANCE * last.threshold or any(point.drift for point in judged[-2:-1]):
         return Finding("unsure", f"The last window drifted. {change(why)}")
-    return Finding("healthy", "The frames are like the baseline.")
+    return Finding("healthy", "One window is just over the threshold, as happens by chance.")
 
 
 def _window_facts(last: WindowResult | None) -> Iterator[Fact]:

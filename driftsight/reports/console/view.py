@@ -88,6 +88,7 @@ class Overview:
     troubles: list[Trouble]
     # What to do while there is no stream.
     hint: str = ""
+    sample_file: str = "frame.jpg"
 
     def worst_first(self) -> Self:
         self.streams.sort(key=Row.rank)

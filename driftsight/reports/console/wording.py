@@ -7,7 +7,7 @@ from driftsight.monitor.results import Why
 from driftsight.reports.console.view import Status
 
 MOST_LOOKS = 2
-NEARLY_ALL = 0.9
+FEW, NEARLY_ALL = 0.05, 0.9
 
 FAULTS: dict[Fault, str] = {
     "frozen": "The picture is frozen.",
@@ -44,7 +44,7 @@ def change(why: Why | None) -> str:
     if why is None or why.share is None or why.share >= NEARLY_ALL:
         frames = "The frames"
     else:
-        frames = f"About {max(why.share, 0.01):.0%} of the frames"
+        frames = f"About {5 * round(20 * why.share)}% of the frames" if why.share >= FEW else "A few frames"
     moved = why.properties[:MOST_LOOKS] if why else []
     looks = " and ".join(LOOKS[each.name][each.now > each.usual] for each in moved)
     if why and why.cause == "slow change":

@@ -1,5 +1,6 @@
 """Joins this replica's streams with the others'. Like the gauges, it never takes the ledger's lock."""
 
+import socket
 import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -71,6 +72,7 @@ class Board:
             streams=list(rows.values()),
             troubles=sorted(troubles, key=lambda trouble: not trouble.grave),
             hint=f"The monitor reads the topic {topic}, where no usable frame has come yet." if topic else "",
+            sample_file="frame.jpg" if reference.contents.encoder else "embedding.npy",
         ).worst_first()
 
     def detail(self, name: str) -> Detail | None:
@@ -78,7 +80,8 @@ class Board:
         replica, reference = self._replica, self._replica.monitor.reference
         owned = replica.ledger.roster.streams.get(name)
         saved = owned.saved if owned else None
-        if saved is None or self._has_moved(saved):
+        host = self._later_owner(name, saved.last_seen if saved else 0)
+        if saved is None or host:
             saved = StateStore(replica.storage, replica.options.group, reference).peek(name)
         if saved is None:
             known = name in reference.named_streams
@@ -86,14 +89,22 @@ class Board:
         detail = detail_of(self._row(saved), saved.state, live=True)
         if saved.advice.grounds(saved.state, replica.options.silent_after):
             detail.facts.insert(0, Fact("Retraining", "advised"))
+        if self._others:  # `driftsight baseline` must talk to that one.
+            detail.facts.append(Fact("Replica", host or socket.gethostname()))
         if reference.contents.encoder and not replica.options.thumbnails:
             detail.frames_note = "Start the service with --thumbnails to see the pictures here."
         return detail
 
-    def _has_moved(self, saved: SavedStream) -> bool:
-        name, last_frame = saved.state.stream, iso_time(saved.last_seen)
-        rows = (row for digest in self._others for row in digest.streams if row.name == name)
-        return any((row.last_frame or "") > last_frame for row in rows)
+    def _later_owner(self, name: str, last_seen: float) -> str | None:
+        """The host of the other replica that has had the stream's last frame, if one has."""
+        seen = (
+            (row.last_frame or "", digest.host)
+            for digest in self._others
+            for row in digest.streams
+            if row.name == name
+        )
+        last_frame, host = max(seen, default=("", None))
+        return host if last_frame > iso_time(last_seen) else None
 
     def _own(self) -> Digest:
         owned = list(self._replica.ledger.roster.streams.values())

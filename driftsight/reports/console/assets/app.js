@@ -14,6 +14,7 @@ const parts = {
   bar: tag("header", { class: "bar" }),
   troubles: tag("div", { role: "alert" }),
   headline: tag("div", { role: "status" }),
+  notices: tag("aside", {}),
   empty: tag("div", { class: "empty" }),
   filter: tag("input", { type: "search", placeholder: "Filter streams ( / )", "aria-label": "Filter by name or cause" }),
   chips: tag("div", { class: "chips", role: "group", "aria-label": "Filter by status" }),
@@ -26,16 +27,18 @@ const parts = {
 const streams = tag("div", { class: "streams" }, parts.filter, parts.chips, parts.list, parts.more);
 const detail = tag("article", { class: "detail", tabindex: -1 }, parts.verdict, charts.distances, parts.frames, charts.flags, parts.facts);
 const main = tag("main", {}, streams, detail);
-document.body.append(parts.bar, parts.troubles, parts.headline, parts.empty, main);
+document.body.append(parts.bar, parts.troubles, parts.headline, parts.notices, parts.empty, main);
 
 const linked = () => new URLSearchParams(location.hash.slice(1)).get("stream");
 
 function render() {
   const { overview, outage } = state;
   const troubles = [...(outage ? [outage] : []), ...(overview?.troubles ?? [])];
-  fill(parts.troubles, troublesView(troubles));
+  fill(parts.troubles, troublesView(troubles.filter(({ grave }) => grave)));
+  fill(parts.notices, troublesView(troubles.filter(({ grave }) => !grave)));
   document.body.classList.toggle("outdated", Boolean(outage));
   document.body.classList.toggle("linked", linked() !== null);
+  document.body.classList.toggle("lone", overview?.streams.length === 1 && [null, overview.streams[0].name].includes(linked()));
   main.hidden = !overview?.streams.length;
   if (!overview) return;
 
@@ -45,7 +48,7 @@ function render() {
   document.title = `${outage ? "No answer" : headline.text} · ${overview.title} · driftsight`;
   fill(parts.bar, tag("span", { class: "brand" }, "driftsight"), tag("bdi", {}, overview.title), tag("small", {}, overview.origin), tag("small", {}, fetched));
   fill(parts.headline, headlineView(headline));
-  fill(parts.empty, main.hidden && headline.status === "waiting" && emptyView(overview.hint, ADDRESS));
+  fill(parts.empty, main.hidden && headline.status === "waiting" && emptyView(overview, ADDRESS));
   fill(parts.chips, chipsView(counts, state.status));
   renderList();
   renderDetail();

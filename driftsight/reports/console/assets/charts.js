@@ -50,7 +50,7 @@ class Charts {
     this.#plots.forEach((plot) => plot.destroy());
     [this.#plots, this.#subject] = [[], subject];
     if (!subject) return;
-    const threshold = { label: "Threshold", stroke: colour("ink"), dash: [6, 4], points: { show: false } };
+    const threshold = { label: "Threshold", class: "threshold", stroke: colour("ink"), dash: [6, 4], points: { show: false } };
     this.#plots = [
       this.#plot(this.distances, kind, { title: "Distance from the baseline", height: 200, least: 0, format: distance }, [
         { label: "Distance", stroke: colour("accent"), width: 2 },
@@ -73,8 +73,9 @@ class Charts {
       title,
       height,
       width: parent.clientWidth,
-      padding: [8, 28, 0, 0],
+      padding: [8, 36, 0, 0],
       tzDate: TIME_ZONE && ((seconds) => uPlot.tzDate(new Date(seconds * 1000), "Etc/UTC")),
+      legend: { markers: { width: 0 } },
       cursor: { y: false, sync: { key: "stream" } },
       scales: {
         x: { time: kind === "time", range: (_, min, max) => (min < max ? [min, max] : [min - 1, max + 1]) },

@@ -57,10 +57,10 @@ function chipsView(counts, chosen) {
   );
 }
 
-function emptyView(hint, address) {
+function emptyView({ hint, sample_file: file }, address) {
   const send = [
     tag("p", {}, "A stream shows here with its first frame. To send one by hand:"),
-    tag("pre", {}, `curl --data-binary @frame.jpg '${address}v1/frames?stream=gate-1'`),
+    tag("pre", {}, `curl --data-binary @${file} '${address}v1/frames?stream=gate-1'`),
     tag("p", { class: "note" }, withCode("If the service has a token, add `-H \"Authorization: Bearer $TOKEN\"`.")),
   ];
   return [hint && tag("p", {}, hint), ...(REPORT ? [] : send)];

@@ -26,7 +26,7 @@ const STATUSES = {
   },
   stale: {
     label: "Stale",
-    headline: ["stale baseline", "stale baselines"],
+    headline: ["stale stream", "stale streams"],
     sign: "M2.5 1h11v2.5L9.5 8l4 4.5V15h-11v-2.5l4-4.5-4-4.5zM4.5 3 8 6.8 11.5 3z",
   },
   cleared: {
