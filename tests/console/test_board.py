@@ -17,7 +17,7 @@ from driftsight.service.console import board, digests
 from driftsight.service.console.board import Board
 from driftsight.service.storage import open_storage
 from driftsight.service.wire.messages import Message
-from tests.console.support import frozen, vectors
+from tests.console.support import frozen, post, vectors
 from tests.service.bench import Bench
 
 
@@ -82,7 +82,7 @@ def test_any_replica_shows_all_streams_for_a_read_per_replica(replica, bucket):
     assert (len(far.windows), far.facts[-1].name) == (3, "Replica")
 
 
-def test_digests_are_renewed_at_once_only_while_someone_looks(replica, skip):
+def test_digests_are_renewed_at_once_only_for_an_alarm_or_while_someone_looks(replica, skip):
     first, second = replica(), replica()
     second.board.share()
     second.store.calls.clear()
@@ -92,9 +92,24 @@ def test_digests_are_renewed_at_once_only_while_someone_looks(replica, skip):
     assert (second.store.calls["write"], second.store.calls["sizes"]) == (2, 0)
 
     second.post("roof", frozen(3))
-    assert first.statuses() == {}
+    second.board.share()
+    second.post("gate", vectors("", 1))
     second.board.share()
     assert first.statuses() == {"roof": "fault"}
+    second.board.share()
+    assert first.statuses() == {"roof": "fault", "gate": "healthy"}
+
+
+def test_real_replicas_show_each_others_streams_until_they_stop(serve, embedding_reference):
+    first, second = (serve(reference=embedding_reference) for _ in range(2))
+
+    def shown():
+        return [(row["name"], row["status"]) for row in json.loads(first.get("/v1/console"))["streams"]]
+
+    assert post(second, "roof", frozen(3)) == 200
+    first.wait_for(lambda: shown() == [("roof", "fault")])
+    assert second.stop() == 0
+    first.wait_for(lambda: not shown())
 
 
 def test_a_dead_replicas_streams_are_marked_until_they_are_taken_over(replica, skip, tmp_path):
@@ -160,7 +175,8 @@ def test_a_change_shows_before_its_alarm_and_learning_ends_the_alarm(replica):
 
 def test_slow_change_is_stale_and_no_alarm(replica):
     alone, healthy = replica(), vectors("", 400)
-    alone.post("field", healthy + np.linspace(0, 0.7, len(healthy))[:, None])
+    for rows in np.split(healthy + np.linspace(0, 0.7, len(healthy))[:, None], 8):
+        alone.post("field", rows)
     assert alone.statuses() == {"field": "stale"}
 
 

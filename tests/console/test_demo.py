@@ -48,7 +48,8 @@ def test_in_a_terminal_it_opens_the_console_on_the_users_photos_and_stays(opened
             while "until Ctrl-C" not in shown:
                 shown += next(lines)
             assert "The alarm on camera-b fired" in shown
-            assert (address := opened.read_text()) in shown
+            address = opened.read_text()
+            assert address in shown
             with urllib.request.urlopen(f"{address}v1/console/stream?name=camera-b") as reply:
                 assert json.load(reply)["unusual"][0]["thumbnail"]
         finally:

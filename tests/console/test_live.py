@@ -60,6 +60,14 @@ def test_one_stream_from_the_first_frame_to_the_services_end(serve, visit):
     assert {post(service, "gate", frame) for frame in pictures(2 * WINDOW)} == {200}
     expect(headline).to_have_text("The stream is healthy")
 
+    page.wait_for_function("() => uPlot.sync('stream').plots[0]?.data[0].length == 2")
+    box = page.locator(".u-over").first.bounding_box()
+    across = [{"x": box["width"] * share, "y": 20} for share in (0.2, 0.7)]
+    chart = page.locator(".u-over").first
+    chart.drag_to(chart, source_position=across[0], target_position=across[1], steps=3)
+    span = "({ scales: { x }, data: [ends] }) => x.max < ends[1] && [x.min, x.max]"
+    zoom = page.wait_for_function(f"() => ({span})(uPlot.sync('stream').plots[0])").json_value()
+
     assert {post(service, "gate", frame) for frame in pictures(3 * WINDOW, 2000, blurred=True)} == {200}
     assert post(service, "gate", b"no picture") == 400
     expect(page.get_by_role("complementary")).to_contain_text("1 message rejected in the last 10 minutes")
@@ -68,6 +76,7 @@ def test_one_stream_from_the_first_frame_to_the_services_end(serve, visit):
     expect(detail).to_contain_text("Do not retrain")
     windows = service.events("window closed")
     page.wait_for_function("() => uPlot.sync('stream').plots[0].data[0].length == 5")
+    assert page.evaluate(f"({span})(uPlot.sync('stream').plots[0])") == zoom
     for shown, name in zip(plotted(page)[1:], ("hellinger", "threshold"), strict=True):
         assert shown == pytest.approx([window[name] for window in windows], rel=1e-3)
     for title in ("Unusual frames", "Typical frames"):

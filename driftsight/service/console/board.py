@@ -29,8 +29,9 @@ UNREADABLE = Trouble(
 class Board:
     def __init__(self, replica: Replica, worker: Worker) -> None:
         self._replica, metrics = replica, replica.reporter.metrics
-        self._health = Health(metrics, worker)
+        self._worker, self._health = worker, Health(metrics, worker)
         self._digests = Digests(replica.storage, metrics.model, replica.options.group)
+        self._shared_urgent: tuple[str | None, set[str]] | None = None
         self._others: list[Digest] = []
         self._reader, self._lock = ThreadPoolExecutor(1, "console"), threading.Lock()
         self._reading: Future[list[Digest]] | None = None
@@ -45,9 +46,16 @@ class Board:
 
     def share(self) -> None:
         self._health.remember()
+        owned = self._replica.ledger.roster.streams.copy()
+        # Whoever is paged for these must find them at the first look.
+        urgent = (
+            self._worker.obstacle,
+            {name for name, one in owned.items() if one.saved.state.watch.alarm.raised},
+        )
         with suppress(OSError):  # The worker reports a store that fails, and the others see a late digest.
-            if self._digests.is_wanted():
+            if self._digests.is_wanted() or urgent != self._shared_urgent:
                 self._digests.publish(self._own())
+                self._shared_urgent = urgent
 
     def overview(self) -> Overview:
         readable, own = self._read_others(), self._own()

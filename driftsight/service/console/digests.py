@@ -1,7 +1,7 @@
 """How replicas show each other their streams: each keeps one digest in `--state`.
 
-So a console reads a blob per replica, and never one per stream. Digests are renewed once a minute, and
-every few seconds while a mark says that someone looks.
+So a console reads a blob per replica, and never one per stream. Digests are renewed once a minute, when
+an alarm changes, and every few seconds while a mark says that someone looks.
 """
 
 import secrets

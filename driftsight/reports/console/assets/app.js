@@ -7,7 +7,15 @@ const ROWS_AT_ONCE = 100;
 // Behind a proxy, the page may be at any path, with or without its last slash.
 const ADDRESS = location.origin + location.pathname.replace(/\/?$/, "/");
 
-const state = { overview: null, outage: null, shown: null, detail: null, failure: null, status: null, most: ROWS_AT_ONCE };
+const state = {
+  overview: null,
+  outage: null,
+  shown: null,
+  detail: null,
+  failure: null,
+  status: null,
+  most: ROWS_AT_ONCE,
+};
 
 const charts = new Charts();
 const parts = {
@@ -16,7 +24,11 @@ const parts = {
   headline: tag("div", { role: "status" }),
   notices: tag("aside", {}),
   empty: tag("div", { class: "empty" }),
-  filter: tag("input", { type: "search", placeholder: "Filter streams ( / )", "aria-label": "Filter by name or cause" }),
+  filter: tag("input", {
+    type: "search",
+    placeholder: "Filter streams ( / )",
+    "aria-label": "Filter by name or cause",
+  }),
   chips: tag("div", { class: "chips", role: "group", "aria-label": "Filter by status" }),
   list: tag("nav", { class: "list", "aria-label": "Streams, the worst first" }),
   more: tag("div", { class: "more" }),
@@ -25,7 +37,15 @@ const parts = {
   facts: tag("dl", {}),
 };
 const streams = tag("div", { class: "streams" }, parts.filter, parts.chips, parts.list, parts.more);
-const detail = tag("article", { class: "detail", tabindex: -1 }, parts.verdict, charts.distances, parts.frames, charts.flags, parts.facts);
+const detail = tag(
+  "article",
+  { class: "detail", tabindex: -1 },
+  parts.verdict,
+  charts.distances,
+  parts.frames,
+  charts.flags,
+  parts.facts,
+);
 const main = tag("main", {}, streams, detail);
 document.body.append(parts.bar, parts.troubles, parts.headline, parts.notices, parts.empty, main);
 
@@ -38,15 +58,26 @@ function render() {
   fill(parts.notices, troublesView(troubles.filter(({ grave }) => !grave)));
   document.body.classList.toggle("outdated", Boolean(outage));
   document.body.classList.toggle("linked", linked() !== null);
-  document.body.classList.toggle("lone", overview?.streams.length === 1 && [null, overview.streams[0].name].includes(linked()));
+  document.body.classList.toggle(
+    "lone",
+    overview?.streams.length === 1 && [null, overview.streams[0].name].includes(linked()),
+  );
   main.hidden = !overview?.streams.length;
   if (!overview) return;
 
   const counts = countStatuses(overview.streams);
   const headline = headlineOf(overview.streams, counts, troubles);
-  const fetched = REPORT ? `Scanned ${moment(overview.time)}` : `Updated ${TIME.format(new Date(overview.time))}`;
+  const fetched = REPORT
+    ? `Scanned ${moment(overview.time)}`
+    : `Updated ${TIME.format(new Date(overview.time))}`;
   document.title = `${outage ? "No answer" : headline.text} · ${overview.title} · driftsight`;
-  fill(parts.bar, tag("span", { class: "brand" }, "driftsight"), tag("bdi", {}, overview.title), tag("small", {}, overview.origin), tag("small", {}, fetched));
+  fill(
+    parts.bar,
+    tag("span", { class: "brand" }, "driftsight"),
+    tag("bdi", {}, overview.title),
+    tag("small", {}, overview.origin),
+    tag("small", {}, fetched),
+  );
   fill(parts.headline, headlineView(headline));
   fill(parts.empty, main.hidden && headline.status === "waiting" && emptyView(overview, ADDRESS));
   fill(parts.chips, chipsView(counts, state.status));
@@ -61,10 +92,16 @@ function renderList() {
     return (!state.status || status === state.status) && words.every((word) => text.includes(word));
   });
   // A row that has the focus stays, however far down it has gone.
-  const rows = matches.filter(({ name }, place) => place < state.most || name === document.activeElement.dataset.key);
+  const rows = matches.filter(
+    ({ name }, place) => place < state.most || name === document.activeElement.dataset.key,
+  );
   const rest = matches.length - rows.length;
   fill(parts.list, listView(rows, state.shown, state.overview.time));
-  fill(parts.more, rest > 0 && tag("button", { type: "button" }, `Show more (${NUMBER.format(rest)} left)`), !matches.length && "No stream matches.");
+  fill(
+    parts.more,
+    rest > 0 && tag("button", { type: "button" }, `Show more (${NUMBER.format(rest)} left)`),
+    !matches.length && "No stream matches.",
+  );
 }
 
 function renderDetail() {
@@ -111,7 +148,9 @@ async function refresh() {
   try {
     Object.assign(state, { overview: REPORT?.overview ?? (await ask("v1/console")), outage: null });
   } catch (error) {
-    const old = state.overview ? `What you see is from ${moment(state.overview.time)}, and may be out of date. ` : "";
+    const old = state.overview
+      ? `What you see is from ${moment(state.overview.time)}, and may be out of date. `
+      : "";
     const text = `${error.cause ? `${error.message} ` : ""}${old}This page keeps trying.`;
     state.outage = { title: "The service does not answer", text, grave: true };
   }
@@ -125,7 +164,8 @@ async function keepFresh() {
   for (;;) {
     await refresh();
     await new Promise((resume) => setTimeout(resume, REFRESH_MS));
-    if (document.hidden) await new Promise((resume) => addEventListener("visibilitychange", resume, { once: true }));
+    if (document.hidden)
+      await new Promise((resume) => addEventListener("visibilitychange", resume, { once: true }));
   }
 }
 

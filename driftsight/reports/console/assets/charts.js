@@ -9,7 +9,9 @@ const TICKS = [
   [1, "{HH}:{mm}:{ss}", "\n{D} {MMM}", null, "\n{D} {MMM}", null, null, null, 1],
   [0.001, "{mm}:{ss}.{fff}", "\n{D} {MMM}", null, "\n{D} {MMM}", null, null, null, 1],
 ];
-const WHOLE_STEPS = [0, 1, 2, 3, 4, 5, 6, 7, 8].flatMap((power) => [1, 2, 5].map((step) => step * 10 ** power));
+const WHOLE_STEPS = [0, 1, 2, 3, 4, 5, 6, 7, 8].flatMap((power) =>
+  [1, 2, 5].map((step) => step * 10 ** power),
+);
 
 const colour = (name) => () => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 const percent = (share) => (share == null ? "–" : `${+(100 * share).toFixed(1)}%`);
@@ -30,9 +32,13 @@ class Charts {
   show(name, points) {
     const drawn = JSON.stringify([name, points.length, points.at(-1)]);
     if (drawn === this.#drawn) return;
-    const windows = points.map(([end, distance, threshold, , alarm, frames, flagged]) => (
-      { end, distance, threshold, alarm, flagged: flagged / frames }
-    ));
+    const windows = points.map(([end, distance, threshold, , alarm, frames, flagged]) => ({
+      end,
+      distance,
+      threshold,
+      alarm,
+      flagged: flagged / frames,
+    }));
     const { kind, places } = placesOf(windows.map(({ end }) => end));
     const subject = windows.length ? `${kind} ${name}` : null;
     const zoomed = subject === this.#subject && this.#plots.some(isZoomed);
@@ -50,15 +56,26 @@ class Charts {
     this.#plots.forEach((plot) => plot.destroy());
     [this.#plots, this.#subject] = [[], subject];
     if (!subject) return;
-    const threshold = { label: "Threshold", class: "threshold", stroke: colour("ink"), dash: [6, 4], points: { show: false } };
+    const threshold = {
+      label: "Threshold",
+      class: "threshold",
+      stroke: colour("ink"),
+      dash: [6, 4],
+      points: { show: false },
+    };
     this.#plots = [
-      this.#plot(this.distances, kind, { title: "Distance from the baseline", height: 200, least: 0, format: distance }, [
-        { label: "Distance", stroke: colour("accent"), width: 2 },
-        threshold,
-      ]),
-      this.#plot(this.flags, kind, { title: "Frames flagged as out of distribution", height: 105, least: 0.1, format: percent }, [
-        { label: "Flagged", stroke: colour("faint"), width: 1.5 },
-      ]),
+      this.#plot(
+        this.distances,
+        kind,
+        { title: "Distance from the baseline", height: 200, least: 0, format: distance },
+        [{ label: "Distance", stroke: colour("accent"), width: 2 }, threshold],
+      ),
+      this.#plot(
+        this.flags,
+        kind,
+        { title: "Frames flagged as out of distribution", height: 105, least: 0.1, format: percent },
+        [{ label: "Flagged", stroke: colour("faint"), width: 1.5 }],
+      ),
     ];
   }
 
@@ -68,7 +85,10 @@ class Charts {
     const value = (plot, _, line, place) => format(plot.data[line]?.at(place ?? -1));
     const axis = { stroke: colour("faint"), font: "12px system-ui, sans-serif", ticks: { show: false } };
     const grid = { stroke: colour("rule"), width: 1 };
-    const ticks = kind === "time" ? { values: TICKS } : { incrs: WHOLE_STEPS, values: (_, all) => all.map((at) => `${kind} ${at}`) };
+    const ticks =
+      kind === "time"
+        ? { values: TICKS }
+        : { incrs: WHOLE_STEPS, values: (_, all) => all.map((at) => `${kind} ${at}`) };
     const options = {
       title,
       height,
@@ -83,7 +103,13 @@ class Charts {
       },
       axes: [
         { ...axis, ...ticks, grid: { show: false }, space: 90, size: kind === "time" ? 38 : 24 },
-        { ...axis, grid, space: 26, size: 46, values: (_, all) => all.map(format === percent ? percent : String) },
+        {
+          ...axis,
+          grid,
+          space: 26,
+          size: 46,
+          values: (_, all) => all.map(format === percent ? percent : String),
+        },
       ],
       series: [
         { label: "Window to", value: (_, __, ___, place) => moment(picked(place).end) },
@@ -96,7 +122,8 @@ class Charts {
 
   #shadeAlarms(plot) {
     const { ctx, bbox } = plot;
-    const x = (place) => Math.min(Math.max(plot.valToPos(plot.data[0][place], "x", true), bbox.left), bbox.left + bbox.width);
+    const x = (place) =>
+      Math.min(Math.max(plot.valToPos(plot.data[0][place], "x", true), bbox.left), bbox.left + bbox.width);
     ctx.save();
     ctx.font = `600 ${11 * devicePixelRatio}px system-ui, sans-serif`;
     [ctx.textAlign, ctx.textBaseline] = ["left", "bottom"];
@@ -121,7 +148,8 @@ class Charts {
 function placesOf(ends) {
   const timed = ends.every((end) => typeof end === "string");
   const places = ends.map((end) => (timed ? Date.parse(end) / 1000 : Number(end)));
-  if (places.every((at, place) => place === 0 || at > places[place - 1])) return { kind: timed ? "time" : "frame", places };
+  if (places.every((at, place) => place === 0 || at > places[place - 1]))
+    return { kind: timed ? "time" : "frame", places };
   return { kind: "window", places: [...ends.keys()] };
 }
 

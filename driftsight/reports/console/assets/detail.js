@@ -7,8 +7,19 @@ function verdictView({ row, advice }, now) {
     tag("a", { class: "back", href: "#" }, "← All streams"),
     tag("header", { class: row.status }, tag("h2", {}, tag("bdi", {}, row.name)), badge(row.status)),
     tag("p", { class: "cause" }, row.cause),
-    tag("p", { class: "note" }, [row.since !== null && `Since ${withAge(row.since, now)}.`, excess(row)].filter(Boolean).join(" ")),
-    todo && tag("p", { class: `advice ${row.status}` }, tag("strong", {}, "What to do. "), todo, command && tag("code", {}, command)),
+    tag(
+      "p",
+      { class: "note" },
+      [row.since !== null && `Since ${withAge(row.since, now)}.`, excess(row)].filter(Boolean).join(" "),
+    ),
+    todo &&
+      tag(
+        "p",
+        { class: `advice ${row.status}` },
+        tag("strong", {}, "What to do. "),
+        todo,
+        command && tag("code", {}, command),
+      ),
   ];
 }
 
@@ -46,11 +57,17 @@ function gallery(title, frames, none) {
     tag(
       "figure",
       { class: thumbnail ? "pictured" : null, title: `${id}\nOOD score ${score}` },
-      thumbnail && tag("img", { src: `data:image/jpeg;base64,${thumbnail}`, alt: `Frame with OOD score ${score}` }),
+      thumbnail &&
+        tag("img", { src: `data:image/jpeg;base64,${thumbnail}`, alt: `Frame with OOD score ${score}` }),
       tag("figcaption", {}, tag("bdi", {}, id)),
     ),
   );
-  return tag("section", {}, tag("h3", {}, title), figures.length ? tag("div", {}, figures) : tag("p", { class: "note" }, none));
+  return tag(
+    "section",
+    {},
+    tag("h3", {}, title),
+    figures.length ? tag("div", {}, figures) : tag("p", { class: "note" }, none),
+  );
 }
 
 function factsView({ row, facts, episodes }, now) {
@@ -59,5 +76,8 @@ function factsView({ row, facts, episodes }, now) {
     `${cause} From ${moment(since)}; ${cleared === null ? "still raised" : `cleared at ${moment(cleared)}`}.`,
   ]);
   const lastFrame = row.last_frame ? [["Last frame", withAge(row.last_frame, now)]] : [];
-  return [...alarms, ...facts, ...lastFrame].flatMap(([name, value]) => [tag("dt", {}, name), tag("dd", {}, value)]);
+  return [...alarms, ...facts, ...lastFrame].flatMap(([name, value]) => [
+    tag("dt", {}, name),
+    tag("dd", {}, value),
+  ]);
 }

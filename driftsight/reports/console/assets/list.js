@@ -19,7 +19,12 @@ function listView(rows, selected, now) {
         tabindex: row.name === stop ? 0 : -1,
       },
       tag("bdi", { class: "name" }, row.name),
-      tag("span", { class: "state" }, badge(row.status), tag("span", { class: "since" }, shortSince(row, now))),
+      tag(
+        "span",
+        { class: "state" },
+        badge(row.status),
+        tag("span", { class: "since" }, shortSince(row, now)),
+      ),
       row.status !== "healthy" && tag("span", { class: "cause" }, row.cause),
       row.trend.length > 0 && sparkline(row.trend),
     ),
@@ -43,7 +48,12 @@ function sparkline(percents) {
   const last = percents.at(-1);
   return tag(
     "svg",
-    { class: "spark", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${last}% of the threshold` },
+    {
+      class: "spark",
+      viewBox: `0 0 ${width} ${height}`,
+      role: "img",
+      "aria-label": `${last}% of the threshold`,
+    },
     tag("path", { class: "limit", d: `M0 ${y(100)}H${width}` }),
     tag("path", { d: `M${percents.map((percent, place) => `${x(place)} ${y(percent)}`).join("L")}` }),
     tag("circle", { cx: width - margin, cy: y(last), r: 2.4 }),

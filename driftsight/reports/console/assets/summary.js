@@ -22,23 +22,39 @@ function headlineOf(streams, counts, troubles) {
   if (troubles.some((trouble) => trouble.grave)) {
     return { status: "unsure", text: "The streams' health is not known" };
   }
-  if (!streams.length) return { status: "waiting", text: REPORT ? "No frames" : "Waiting for the first frame" };
+  if (!streams.length)
+    return { status: "waiting", text: REPORT ? "No frames" : "Waiting for the first frame" };
   if (healthy === streams.length) {
     const text = healthy === 1 ? "The stream is healthy" : `All ${counted(healthy, "stream")} are healthy`;
     return { status: "healthy", text };
   }
-  if (healthy || counts.has("unsure")) return { status: healthy ? "healthy" : "unsure", text: "No alarms", note: of };
+  if (healthy || counts.has("unsure"))
+    return { status: healthy ? "healthy" : "unsure", text: "No alarms", note: of };
   return { status: [...counts.keys()][0], text: "No verdicts yet" };
 }
 
 function headlineView({ status, text, note }) {
-  return tag("div", { class: `headline ${status}` }, sign(status), tag("h1", {}, text), note && tag("p", {}, note));
+  return tag(
+    "div",
+    { class: `headline ${status}` },
+    sign(status),
+    tag("h1", {}, text),
+    note && tag("p", {}, note),
+  );
 }
 
 function troublesView(troubles) {
-  const shown = troubles.slice(0, MOST_TROUBLES).map(({ title, text, grave }) =>
-    tag("p", { class: grave ? "trouble grave" : "trouble" }, tag("strong", {}, `${title}.`), " ", withCode(text)),
-  );
+  const shown = troubles
+    .slice(0, MOST_TROUBLES)
+    .map(({ title, text, grave }) =>
+      tag(
+        "p",
+        { class: grave ? "trouble grave" : "trouble" },
+        tag("strong", {}, `${title}.`),
+        " ",
+        withCode(text),
+      ),
+    );
   const rest = troubles.length - shown.length;
   return [...shown, rest > 0 && tag("p", { class: "trouble" }, `And ${counted(rest, "more notice")}.`)];
 }
@@ -50,7 +66,12 @@ function chipsView(counts, chosen) {
   return shown.map((status) =>
     tag(
       "button",
-      { class: `chip ${status}`, type: "button", "data-key": status, "aria-pressed": String(status === chosen) },
+      {
+        class: `chip ${status}`,
+        type: "button",
+        "data-key": status,
+        "aria-pressed": String(status === chosen),
+      },
       badge(status),
       tag("b", {}, NUMBER.format(counts.get(status) ?? 0)),
     ),
@@ -61,7 +82,11 @@ function emptyView({ hint, sample_file: file }, address) {
   const send = [
     tag("p", {}, "A stream shows here with its first frame. To send one by hand:"),
     tag("pre", {}, `curl --data-binary @${file} '${address}v1/frames?stream=gate-1'`),
-    tag("p", { class: "note" }, withCode("If the service has a token, add `-H \"Authorization: Bearer $TOKEN\"`.")),
+    tag(
+      "p",
+      { class: "note" },
+      withCode('If the service has a token, add `-H "Authorization: Bearer $TOKEN"`.'),
+    ),
   ];
   return [hint && tag("p", {}, hint), ...(REPORT ? [] : send)];
 }

@@ -41,22 +41,37 @@ const STATUSES = {
 };
 
 const sign = (status) =>
-  tag("svg", { class: "sign", viewBox: "0 0 16 16", "aria-hidden": "true" }, tag("path", { d: STATUSES[status].sign }));
+  tag(
+    "svg",
+    { class: "sign", viewBox: "0 0 16 16", "aria-hidden": "true" },
+    tag("path", { d: STATUSES[status].sign }),
+  );
 const badge = (status) => tag("span", { class: "badge" }, sign(status), STATUSES[status].label);
 
 const NUMBER = new Intl.NumberFormat("en");
 const counted = (count, one, several = `${one}s`) => `${NUMBER.format(count)} ${count === 1 ? one : several}`;
 const distance = (value) => value?.toFixed(3) ?? "–";
 
-const CLOCK = { hour: "2-digit", minute: "2-digit", second: "2-digit", timeZone: TIME_ZONE, timeZoneName: "short" };
+const CLOCK = {
+  hour: "2-digit",
+  minute: "2-digit",
+  second: "2-digit",
+  timeZone: TIME_ZONE,
+  timeZoneName: "short",
+};
 const TIME = new Intl.DateTimeFormat("en-GB", CLOCK);
 const DATE = new Intl.DateTimeFormat("en-GB", { ...CLOCK, day: "numeric", month: "short", year: "numeric" });
 
 /** Of a time in ISO 8601, or of a place in a stream whose frames have no times. */
-const moment = (value) => (typeof value === "number" ? `frame ${NUMBER.format(value)}` : DATE.format(new Date(value)));
+const moment = (value) =>
+  typeof value === "number" ? `frame ${NUMBER.format(value)}` : DATE.format(new Date(value));
 
 function duration(seconds) {
-  const units = [["d", 86400], ["h", 3600], ["min", 60]];
+  const units = [
+    ["d", 86400],
+    ["h", 3600],
+    ["min", 60],
+  ];
   const [name, size] = units.find(([, size]) => seconds >= 2 * size) ?? ["s", 1];
   return `${Math.floor(seconds / size)} ${name}`;
 }
