@@ -19,14 +19,16 @@ Command = Callable[..., None]
 
 # In --help, a value is shown as the last word of its flag, unless that word would not say what to give.
 _PLACEHOLDERS = {
-    **dict.fromkeys(["after", "every", "for", "lag", "lateness"], "DURATION"),
-    **dict.fromkeys(["streams", "threads"], "N"),
+    **dict.fromkeys(["after", "cooldown", "every", "for", "lag", "lateness", "span", "timeout"], "DURATION"),
+    **dict.fromkeys(["megabytes", "streams", "threads"], "N"),
     "ack": "WHEN",
     "brokers": "HOST:PORT",
     "ingest": "NETWORKS",
     "kafka": "KEY=VALUE",
     "reference": "FILE",
     "state": "DIR|URL",
+    "store": "DIR|URL",
+    "webhook": "URL",
     "tls": "on|off",
 }
 

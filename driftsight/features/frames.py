@@ -19,6 +19,15 @@ Output = np.ndarray | Sequence[float] | Path | int | str
 
 
 @dataclass(frozen=True, slots=True)
+class KafkaPlace:
+    topic: str
+    partition: int
+    offset: int
+    # Among the record's frames.
+    place: int
+
+
+@dataclass(frozen=True, slots=True)
 class Keepsake:
     """What can show a frame again once its picture is gone."""
 
@@ -27,6 +36,7 @@ class Keepsake:
     copy: str | None = None
     # A JPEG in base64.
     thumbnail: str | None = None
+    record: KafkaPlace | None = None
 
 
 @dataclass(slots=True)

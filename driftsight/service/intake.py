@@ -10,12 +10,13 @@ import numpy as np
 
 from driftsight.detectors.arrays import as_floats
 from driftsight.errors import BadFrameError
-from driftsight.features.frames import Content, Frame, Keepsake, check_stream_name
+from driftsight.features.frames import Content, Frame, KafkaPlace, Keepsake, check_stream_name
 from driftsight.features.thumbnails import thumbnail
 from driftsight.monitor.extraction import extract
 from driftsight.monitor.pipeline import Monitor
 from driftsight.monitor.results import Rejection
 from driftsight.service.items import Answer, Encoded, Position
+from driftsight.service.retraining.frame_store import FrameStore
 from driftsight.service.wire.decoder import Decoder
 from driftsight.service.wire.json_documents import as_text
 from driftsight.service.wire.links import Link, Links, StoreOutageError
@@ -46,12 +47,17 @@ class Intake:
     """For one reference. Safe to call from any thread."""
 
     def __init__(
-        self, monitor: Monitor, options: ServeOptions, wants: Callable[[str, Position | None], bool]
+        self,
+        monitor: Monitor,
+        options: ServeOptions,
+        wants: Callable[[str, Position | None], bool],
+        frame_store: FrameStore | None = None,
     ) -> None:
         """`wants` spares the encoder a frame that would be passed over or refused."""
         self.decoder, self._links = Decoder(options, monitor.reference), Links(options)
         self._monitor, self._wants, self._max_streams = monitor, wants, options.max_streams
         self._thumbnails = options.thumbnails and monitor.reference.contents.encoder is not None
+        self._frame_store = frame_store
         self._outputs = monitor.reference.contents.outputs
         # Else only its body may show that a message is a response, which a kept frame is waiting for.
         self._samples_unread = not self._outputs or bool(options.responses_topic)
@@ -151,13 +157,21 @@ class Intake:
             for content, picture in zip(given, fetched, strict=True):
                 results.append(picture if isinstance(picture, BadFrameError) else next(rows))
                 if not isinstance(picture, BadFrameError) and isinstance(results[-1], np.ndarray):
-                    items[id(content)].keepsake = self._keepsake(content, picture)
+                    item = items[id(content)]
+                    item.keepsake = self._keepsake(item, content, picture)
         return results
 
-    def _keepsake(self, content: Content, picture: Content) -> Keepsake | None:
+    def _keepsake(self, item: Encoded, content: Content, picture: Content) -> Keepsake | None:
         link = content.decode() if isinstance(content, Link) else None
         small = thumbnail(picture) if self._thumbnails else None
-        return Keepsake(link, thumbnail=small) if link or small else None
+        copy = self._frame_store.keep(item.stream, picture) if self._frame_store and not link else None
+        record = _kafka_place(item.position) if item.position else None
+        return Keepsake(link, copy, small, record) if link or copy or small or record else None
+
+
+def _kafka_place(position: Position) -> KafkaPlace:
+    topic, _, partition = position.partition.rpartition("/")
+    return KafkaPlace(topic, int(partition), position.offset, position.place)
 
 
 def _sampled_out(message: Message, stream: str, arrived: _Arrived) -> Encoded:

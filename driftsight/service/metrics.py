@@ -22,6 +22,7 @@ from driftsight.monitor.results import Observation
 from driftsight.service.gauges import LagGauges, StreamGauges
 from driftsight.service.items import Skip
 from driftsight.service.kafka.cursors import Cursor
+from driftsight.service.retraining.metrics import RetrainingMetrics
 from driftsight.service.streams.state import SavedStream
 
 SCORE_BUCKETS = (0, 1, 2, 3, 4, 6, 10, 20)
@@ -49,7 +50,7 @@ SKIP_COUNTERS: dict[Skip, str] = {
 class Metrics:
     def __init__(self, model: str, silent_after: timedelta | None = None) -> None:
         disable_created_metrics()  # type: ignore[no-untyped-call]
-        self._model = model
+        self.model = model
         self._registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
 
@@ -85,6 +86,7 @@ class Metrics:
         self._reference = info("reference", "The reference in use.").labels(model)
         # No replica can tell that a stream never came, since it may have come to another. A query can.
         self._expected = info("reference_stream", "A stream in the reference.", "stream")
+        self.retraining = RetrainingMetrics(model, counter, gauge)
         for reason in get_args(RejectionReason):
             self._rejected.labels(model, reason)
 
@@ -96,29 +98,29 @@ class Metrics:
         self._reference.info({"reference_id": reference.id})
         self._expected.clear()
         for stream in reference.named_streams:
-            self._expected.labels(self._model, stream).info({})
+            self._expected.labels(self.model, stream).info({})
 
     def watch_kafka(self, topics: list[str], cursors: Mapping[str, Cursor]) -> None:
-        self._registry.register(LagGauges(self._model, cursors))
+        self._registry.register(LagGauges(self.model, cursors))
         for topic in topics:
-            self._expired.labels(self._model, topic)
+            self._expired.labels(self.model, topic)
 
     def open_stream(self, saved: SavedStream) -> None:
         for name in STREAM_COUNTERS.keys() - (
             () if self._gauges.reference.contents.outputs else NEED_OUTPUTS
         ):
-            self._counters[name].labels(self._model, saved.state.stream)
+            self._counters[name].labels(self.model, saved.state.stream)
         self._gauges.streams[saved.state.stream] = saved
 
     def close_stream(self, stream: str) -> None:
         del self._gauges.streams[stream]
         for metric in (*self._counters.values(), self._scores):
             with suppress(KeyError):
-                metric.remove(self._model, stream)
+                metric.remove(self.model, stream)
 
     def count_frame(self, seen: Observation, unanswered: bool) -> None:
         if seen.score is not None:
-            self._scores.labels(self._model, seen.stream).observe(seen.score)
+            self._scores.labels(self.model, seen.stream).observe(seen.score)
         happened = {
             "drift_windows": seen.window and seen.window.drift,
             "windows": seen.window,
@@ -128,16 +130,16 @@ class Metrics:
             "frames": True,
         }
         for name in filter(happened.get, happened):
-            self._counters[name].labels(self._model, seen.stream).inc()
+            self._counters[name].labels(self.model, seen.stream).inc()
 
     def count_late(self, stream: str) -> None:
-        self._counters["late_frames"].labels(self._model, stream).inc()
+        self._counters["late_frames"].labels(self.model, stream).inc()
 
     def count_skip(self, stream: str, why: Skip) -> None:
-        self._counters[SKIP_COUNTERS[why]].labels(self._model, stream).inc()
+        self._counters[SKIP_COUNTERS[why]].labels(self.model, stream).inc()
 
     def count_rejection(self, reason: RejectionReason) -> None:
-        self._rejected.labels(self._model, reason).inc()
+        self._rejected.labels(self.model, reason).inc()
 
     def count_ignored(self) -> None:
         self._ignored.inc()
@@ -146,10 +148,10 @@ class Metrics:
         self._busy.inc()
 
     def count_expired(self, topic: str, records: int) -> None:
-        self._expired.labels(self._model, topic).inc(records)
+        self._expired.labels(self.model, topic).inc(records)
 
     def count_checkpoint(self) -> None:
-        self._checkpoint.labels(self._model).set_to_current_time()
+        self._checkpoint.labels(self.model).set_to_current_time()
 
     def set_refused(self, refused: bool) -> None:
         self._refused.set(refused)

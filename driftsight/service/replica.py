@@ -10,6 +10,7 @@ from driftsight.service.intake import Intake, Parcel
 from driftsight.service.items import Encoded, Item
 from driftsight.service.kafka.relay import Relay
 from driftsight.service.reporter import Reporter
+from driftsight.service.retraining.frame_store import FrameStore
 from driftsight.service.storage import Storage
 from driftsight.service.streams.ledger import Ledger, Outcomes
 from driftsight.service.streams.state import StateStore
@@ -24,10 +25,14 @@ class Replica:
     """Methods raise `OSError` when state or outputs cannot be read or written."""
 
     def __init__(self, monitor: Monitor, storage: Storage, reporter: Reporter, options: ServeOptions) -> None:
-        self._storage, self.reporter, self.options = storage, reporter, options
+        self.storage, self.reporter, self.options = storage, reporter, options
         self.relay = None
         if reporter.sender and options.features_topic:
             self.relay = Relay(options.features_topic, options.group, reporter.sender, storage)
+        self.frame_store = None
+        if options.frame_store:
+            metrics = reporter.metrics
+            self.frame_store = FrameStore(options.frame_store, metrics.model, options, metrics.retraining)
         self._turnstile, self._places = threading.Lock(), threading.Semaphore(REQUESTS_AT_ONCE)
         StateStore(storage, options.group, monitor.reference).check_writable()
         self._use(monitor)
@@ -99,8 +104,10 @@ class Replica:
 
     def _use(self, monitor: Monitor) -> None:
         options, relay = self.options, self.relay
-        store = StateStore(self._storage, options.group, monitor.reference)
+        self.states = store = StateStore(self.storage, options.group, monitor.reference)
         self.monitor = monitor
         self.ledger = Ledger(monitor, store, self.reporter, options, relay.lane_of if relay else lambda _: 0)
-        self.intake = Intake(monitor, options, (lambda *_: True) if relay else self.ledger.wants)
+        self.intake = Intake(
+            monitor, options, (lambda *_: True) if relay else self.ledger.wants, self.frame_store
+        )
         self.reporter.metrics.use(monitor.reference)

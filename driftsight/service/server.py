@@ -16,6 +16,8 @@ from driftsight.service.metrics import Metrics
 from driftsight.service.references import ReferenceFile
 from driftsight.service.replica import Replica
 from driftsight.service.reporter import Reporter
+from driftsight.service.retraining.duties import retraining_duties
+from driftsight.service.retraining.trigger import Trigger
 from driftsight.service.storage import open_storage
 from driftsight.service.worker import Worker
 from driftsight.settings import ServeOptions
@@ -38,7 +40,8 @@ def serve(reference: Path, options: ServeOptions) -> None:
         worker = Worker(replica, references)
     except OSError as error:
         raise DriftsightError(f"Cannot use the state that --state names: {error}.") from None
-    server, stopping = http_server(build_app(replica, worker), options), threading.Event()
+    trigger = Trigger(replica)
+    server, stopping = http_server(build_app(replica, worker, trigger), options), threading.Event()
 
     def stop(*_: object) -> None:
         server.should_exit = True
@@ -49,7 +52,7 @@ def serve(reference: Path, options: ServeOptions) -> None:
     port = listener.getsockname()[1]
     log.info("serving", host=options.host, port=port, reference_id=replica.monitor.reference.id)
     log.info("alarm budget", one_false_alarm_in=str(options.false_alarm_every), extrapolated=True)
-    with ThreadPoolExecutor(2, "background") as background:
+    with retraining_duties(replica, trigger), ThreadPoolExecutor(2, "background") as background:
         background.submit(references.watch, stopping)
         working = background.submit(worker.run, stopping)
         working.add_done_callback(stop)
@@ -65,7 +68,7 @@ def serve(reference: Path, options: ServeOptions) -> None:
 
 
 def _check_kafka_options(options: ServeOptions) -> None:
-    topics = options.traffic_topics + options.written_topics
+    topics = options.traffic_topics + options.written_topics + list(filter(None, [options.retrain_topic]))
     if options.brokers and not topics:
         raise DriftsightError("--brokers needs --topic, the topic of frames.")
     if topics and not options.brokers:

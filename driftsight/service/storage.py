@@ -25,19 +25,20 @@ class Storage(Protocol):
     def delete(self, key: str) -> None: ...
 
 
-def open_storage(location: str) -> Storage:
+def open_storage(location: str, listed: str = "*.json") -> Storage:
+    """In a folder, only names that match `listed` are listed, which leaves out unfinished files."""
     location = location.removeprefix("file://")
-    return Bucket(location) if "://" in location else Folder(Path(location).expanduser())
+    return Bucket(location) if "://" in location else Folder(Path(location).expanduser(), listed)
 
 
 class Folder:
     # The object-store library has a folder too, but does not sync it to disk.
-    def __init__(self, root: Path) -> None:
-        self._root = root
+    def __init__(self, root: Path, listed: str = "*.json") -> None:
+        self._root, self._listed = root, listed
 
     def sizes(self, prefix: str) -> dict[str, int]:
         sizes = {}
-        for path in (self._root / prefix).rglob("*.json"):
+        for path in (self._root / prefix).rglob(self._listed):
             try:
                 sizes[path.relative_to(self._root).as_posix()] = path.stat().st_size
             except FileNotFoundError:

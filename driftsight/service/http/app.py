@@ -8,13 +8,16 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from driftsight.service.http.baselines import baseline_routes
 from driftsight.service.http.ingest import ingest_routes
 from driftsight.service.replica import Replica
+from driftsight.service.retraining.route import alert_routes
+from driftsight.service.retraining.trigger import Trigger
 from driftsight.service.worker import Worker
 
 
-def build_app(replica: Replica, worker: Worker) -> FastAPI:
+def build_app(replica: Replica, worker: Worker, trigger: Trigger) -> FastAPI:
     app = FastAPI(title="driftsight", version=version("driftsight"), redoc_url=None)
     app.include_router(ingest_routes(replica, worker))
     app.include_router(baseline_routes(replica))
+    app.include_router(alert_routes(trigger))
 
     @app.get("/metrics", response_class=Response)
     def get_metrics() -> Response:

@@ -1,7 +1,7 @@
 """Reads HTTP bodies within limits of size, time and memory."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
@@ -28,9 +28,11 @@ class BodyBudget:
 
 
 @asynccontextmanager
-async def read_message(request: Request, budget: BodyBudget) -> AsyncIterator[Message]:
-    """Raises `BadFrameError` for a body that is too large. The budget is charged until the block ends."""
-    check_frame_size(int(request.headers.get("content-length", 0)))
+async def read_message(
+    request: Request, budget: BodyBudget, check_size: Callable[[int], None] = check_frame_size
+) -> AsyncIterator[Message]:
+    """`check_size` raises for a body that is too large. The budget is charged until the block ends."""
+    check_size(int(request.headers.get("content-length", 0)))
     chunks, size = [], 0
     try:
         try:
@@ -39,7 +41,7 @@ async def read_message(request: Request, budget: BodyBudget) -> AsyncIterator[Me
                     chunks.append(chunk)
                     size += len(chunk)
                     budget.free -= len(chunk)
-                    check_frame_size(size)
+                    check_size(size)
                     if budget.free < 0:
                         raise BusyError
         except (TimeoutError, ClientDisconnect):

@@ -18,8 +18,11 @@ WINDOWS_TO_CONFIRM = 2
 LONGEST_WAIT = timedelta(minutes=10)
 
 
+AdvisedCause = Literal["drift", "slow change"]
+
+
 class Grounds(NamedTuple):
-    cause: Literal["drift", "slow change"]
+    cause: AdvisedCause
     onset: str | int
     # When the change was first seen, by the service's clock, since a camera's may be wrong.
     noticed: float

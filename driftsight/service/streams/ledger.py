@@ -161,8 +161,10 @@ class Ledger:
             return self._reporter.skipped(frame.stream, "over_rate")
         saved.last_seen = time.time()
         saved.advice.note_frame(state, frame.came_after, self._options)
+        saved.shortlist.add(assessment)
         if seen.window:
             saved.advice.weigh(state, seen.window, self.fleet.reference, self._options.retrain_slow_distance)
+            saved.shortlist.close(state.watch, near_fault=bool(saved.advice.wary_windows))
         self._reporter.scored(frame, seen, late, state.reference_id)
         return seen
 

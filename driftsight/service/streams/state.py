@@ -24,6 +24,7 @@ from driftsight.monitor.reference import Reference
 from driftsight.monitor.streams import StreamState
 from driftsight.service.items import Offsets
 from driftsight.service.retraining.advice import Advice
+from driftsight.service.retraining.shortlist import Shortlist
 from driftsight.service.storage import Storage
 from driftsight.service.streams.waiting import Waiting
 
@@ -41,6 +42,7 @@ class SavedStream:
     offsets: Offsets = field(default_factory=Offsets)
     last_seen: float = 0.0
     advice: Advice = field(default_factory=Advice)
+    shortlist: Shortlist = field(default_factory=Shortlist)
     version: Literal[1] = 1
 
     @property
@@ -65,7 +67,7 @@ class StateStore:
     def read_all(self) -> list[SavedStream]:
         folders: dict[str, dict[int, int]] = defaultdict(dict)
         for key, size in self._storage.sizes(self._prefix).items():
-            folders[str(PurePosixPath(key).parent)] |= _epochs({key: size})
+            folders[str(PurePosixPath(key).parent)] |= numbered_files({key: size})
         with ThreadPoolExecutor(READ_AT_ONCE) as readers:
             return list(filter(None, readers.map(self._read_latest, folders, folders.values())))
 
@@ -88,7 +90,7 @@ class StateStore:
         """False if someone else has claimed the stream since."""
         folder = self._folder(stream)
         stored = self._storage.sizes(folder)
-        if max(_epochs(stored), default=epoch) > epoch:
+        if max(numbered_files(stored), default=epoch) > epoch:
             return False
         needed = {_part_key(folder, part): part for part in parts}
         for key, part in needed.items():
@@ -96,7 +98,7 @@ class StateStore:
                 self._storage.write(key, part.data())
         self._storage.write(_key(folder, epoch), data)
         stored = self._storage.sizes(folder)
-        if max(_epochs(stored), default=epoch) > epoch:
+        if max(numbered_files(stored), default=epoch) > epoch:
             return False
         for key, part in needed.items():
             part.read_with(partial(self._storage.read, key))
@@ -109,7 +111,7 @@ class StateStore:
         return f"{self._prefix}/{safe_name(stream)}"
 
     def _epochs(self, folder: str) -> dict[int, int]:
-        return _epochs(self._storage.sizes(folder))
+        return numbered_files(self._storage.sizes(folder))
 
     def _read_latest(self, folder: str, sizes: dict[int, int], whole: bool = False) -> SavedStream | None:
         """Only the owner may ask for the `whole`: it alone can count on the parts to stay."""
@@ -145,7 +147,7 @@ def _is_newer(data: bytes) -> bool:
         return False
 
 
-def _epochs(sizes: dict[str, int]) -> dict[int, int]:
+def numbered_files(sizes: dict[str, int]) -> dict[int, int]:
     stems = {PurePosixPath(key).stem: size for key, size in sizes.items()}
     return {int(stem): size for stem, size in stems.items() if stem.isdecimal()}
 
