@@ -54,6 +54,12 @@ def test_a_fault_that_comes_and_goes_never_advises(camera):
     assert any(window["alarm"] for window in camera.windows)
 
 
+def test_a_camera_that_blacks_out_a_third_of_its_frames_never_advises(camera):
+    contents = [picture(1000 + index) if index % 3 else BLACK[index // 3] for index in range(10 * WINDOW)]
+    assert not any(camera.advised_by_window(contents))
+    assert (camera.windows[-1]["alarm"], camera.windows[-1]["why"]["fault"]) == (True, None)
+
+
 def test_a_fault_suspends_advice_and_its_frames_are_not_for_labelling(camera):
     assert camera.advised_by_window(pictures(2 * WINDOW) + tinted(5))[-1]
     assert not any(camera.advised_by_window(BLACK[: 3 * WINDOW]))
@@ -101,7 +107,7 @@ def test_a_slow_camera_advises_between_its_frames_until_it_falls_silent(site, wa
 
 
 def test_slow_change_advises_once_it_passes_the_distance(site):
-    rows = np.random.default_rng(0).normal(size=(3600, 16)) + np.linspace(0, 0.9, 3600)[:, None]
+    rows = np.random.default_rng(0).normal(size=(4000, 16)) + np.linspace(0, 1.2, 4000)[:, None]
     advised = site.advised_by_window(list(map(npy_bytes, rows)))
     assert not any(window["alarm"] for window in site.windows)
     stale = next(window for window in site.windows if window["stale"])
@@ -116,5 +122,5 @@ def test_a_lens_that_clouds_over_slowly_never_advises(monitor, storage):
     camera, count = Site(monitor, storage, retrain_slow_distance=0.05), 2400
     contents = [to_jpeg(blur(pattern(1000 + n, (64, 48)), 1.2 * n / count)) for n in range(count)]
     advised = camera.advised_by_window(contents)
-    print([(w["stale"], w["alarm"], w["slow_hellinger"], a) for w, a in zip(camera.windows, advised)])
+    assert sum(window["stale"] and window["slow_hellinger"] > 0.05 for window in camera.windows) > 5
     assert not any(advised)

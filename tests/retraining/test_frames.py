@@ -19,7 +19,6 @@ from driftsight.service.wire.messages import Message
 from tests.retraining.support import Site, tinted, vectors
 from tests.service.test_state import bucket
 from tests.support import WINDOW, pictures
-from tests.wire.clients import as_json
 
 __all__ = ["bucket"]
 
@@ -60,8 +59,7 @@ def test_a_link_leads_to_the_very_frame(monitor, storage, bucket, copying):
     with copying(monitor, link_prefixes=bucket) as site:
         for number, content in enumerate(tinted(5)):
             store.write(f"{number}.jpg", content)
-            link = as_json({"instances": [{"url": f"{bucket}/{number}.jpg"}]})
-            site.replica.post(Message(str(number), link, stream="a"))
+            site.replica.post(Message(str(number), f"{bucket}/{number}.jpg".encode(), stream="a"))
             sent[str(number)] = content
         site.checkpoint()
     frames = site.trigger.decide().request.frames

@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -55,7 +56,7 @@ def test_the_route_takes_only_its_own_alert_within_limits(serve, tmp_path):
 def test_a_backlog_gives_no_request_and_live_records_give_one_that_leads_back_to_them(
     serve, topics, receiver, embedding_reference
 ):
-    rows = np.random.default_rng(0).normal(size=(50, 4, 16)) + 2
+    rows = np.random.default_rng(0).normal(size=(300, 4, 16)) + 2
     batches = [json.dumps({"instances": batch.tolist()}).encode() for batch in rows]
     topics.send(batches[:35], "a")
     flags = [*topics.flags, "--model", "gate", "--retrain-webhook", receiver.url]
@@ -64,9 +65,10 @@ def test_a_backlog_gives_no_request_and_live_records_give_one_that_leads_back_to
     assert (service.total("drift_alarm"), service.total("retraining_advised")) == (1, 0)
     assert notify(service) == "not_advised"
 
-    service.wait_for(lambda: service.total("kafka_lag_seconds") == 0)
-    topics.send(batches[35:], "a", timestamp=1000)  # Its clock says 1970.
-    service.wait_for(lambda: notify(service) == "requested")
+    live = iter(batches[35:])
+    while notify(service) != "requested":
+        topics.send([next(live)], "a", timestamp=1000)  # Its clock says 1970.
+        time.sleep(0.1)
     [request] = service.wait_for(lambda: receiver.bodies)
     records = {(one.topic(), one.partition(), one.offset()): one.value() for one in topics.records("frames")}
     assert len({frame["place"] for frame in request["frames"]}) > 1

@@ -97,7 +97,8 @@ def test_a_webhook_that_hangs_is_given_up(made, receiver):
 def test_a_command_reads_the_request_and_sees_no_shell_and_no_secret(made, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("DRIFTSIGHT_TOKEN", SECRET)
-    code = "import json, os, sys; json.dump([json.load(sys.stdin), sys.argv[1:], [*os.environ]], open('got', 'w'))"
+    code = "import json, os, sys; seen = [json.load(sys.stdin), sys.argv[1:], [*os.environ]]"
+    code += "; json.dump(seen, open('got', 'w'))"
     target(retrain_command=f"{python(code)} 'two words' $HOME > made")(made)
     given, arguments, variables = json.loads(Path("got").read_text())
     assert (given, arguments) == (asdict(made), ["two words", "$HOME", ">", "made"])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Literal, NamedTuple
 
+from driftsight.monitor.assessment import Assessment
 from driftsight.monitor.faults import picture_fault
 from driftsight.monitor.reference import Reference
 from driftsight.monitor.results import WindowResult
@@ -45,6 +46,8 @@ class Advice:
     slow: Case = field(default_factory=Case)
     # Windows that are still too near a camera fault to count.
     wary_windows: int = 0
+    # Ids of black frames, among them all that the open window finds most telling.
+    black_frames: list[str | int] = field(default_factory=list)
     # The stream's count of frames at its last one from a backlog, and when it last had a live one.
     last_backlog_frame: int = 0
     last_live: float = 0
@@ -60,20 +63,31 @@ class Advice:
             return Grounds("slow change", slow.onset, slow.noticed)
         return None
 
-    def note_frame(self, state: StreamState, came_after: float, options: ServeOptions) -> None:
+    def note_frame(
+        self, state: StreamState, assessment: Assessment, came_after: float, options: ServeOptions
+    ) -> None:
         """For the frame that the stream has just taken."""
         now, longest = time.time(), max(LONGEST_WAIT, 2 * (options.max_lag or timedelta()))
         if now - came_after <= longest.total_seconds():
             self.last_live = now
         else:
             self.last_backlog_frame = state.frames
+        usual, properties = (
+            assessment.baseline.usual_properties,
+            assessment.features[assessment.baseline.width :],
+        )
+        if picture_fault(usual, properties, other_content=True) == "black":
+            self.black_frames = [*self.black_frames, assessment.frame.id]
+        if state.open.count > 1:  # Else the window that this frame closed has yet to be weighed.
+            telling = [frame.id for _, frame in state.open.telling]
+            self.black_frames = [name for name in telling if name in self.black_frames]
 
     def weigh(self, state: StreamState, window: WindowResult, reference: Reference, distance: float) -> None:
         """For the window that it has just closed. One with frames of a backlog can only withdraw advice."""
         if window.drift is None:
             return
         live = self.last_backlog_frame <= state.frames - state.open.count - window.count
-        if window.why and window.why.fault:
+        if window.why and (window.why.fault or self._is_mostly_black(window.why.frames)):
             self.wary_windows = FAULT_MEMORY
         elif self.wary_windows:
             self.wary_windows -= 1
@@ -81,6 +95,10 @@ class Advice:
         counts = live and not self.wary_windows
         self._weigh_sudden(state, counts)
         self._weigh_slow(state, window, counts and window.slow_hellinger >= distance, reference)
+
+    def _is_mostly_black(self, telling: list[str | int]) -> bool:
+        """The alarm names a fault only if it is in most frames, but a camera may black out now and then."""
+        return 2 * sum(name in self.black_frames for name in telling) > len(telling)
 
     def _weigh_sudden(self, state: StreamState, counts: bool) -> None:
         alarm = state.watch.alarm

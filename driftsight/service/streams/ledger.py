@@ -160,7 +160,7 @@ class Ledger:
         if seen.score is None:  # A stream whose clock is stuck has all its frames skipped, and is silent.
             return self._reporter.skipped(frame.stream, "over_rate")
         saved.last_seen = time.time()
-        saved.advice.note_frame(state, frame.came_after, self._options)
+        saved.advice.note_frame(state, assessment, frame.came_after, self._options)
         saved.shortlist.add(assessment)
         if seen.window:
             saved.advice.weigh(state, seen.window, self.fleet.reference, self._options.retrain_slow_distance)
