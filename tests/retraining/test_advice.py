@@ -60,6 +60,13 @@ def test_a_camera_that_blacks_out_a_third_of_its_frames_never_advises(camera):
     assert (camera.windows[-1]["alarm"], camera.windows[-1]["why"]["fault"]) == (True, None)
 
 
+def test_new_nights_are_as_dark_and_do_advise(camera):
+    nights = (pattern(seed, (64, 48)).point(lambda level: max(0, level - 150)) for seed in range(5000, 5200))
+    dark = (to_jpeg(night) for night in nights if 5 < np.mean(night) < 15)
+    contents = [picture(1000 + index) if index % 3 else next(dark) for index in range(6 * WINDOW)]
+    assert camera.advised_by_window(contents)[-1]
+
+
 def test_a_fault_suspends_advice_and_its_frames_are_not_for_labelling(camera):
     assert camera.advised_by_window(pictures(2 * WINDOW) + tinted(5))[-1]
     assert not any(camera.advised_by_window(BLACK[: 3 * WINDOW]))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Literal, NamedTuple
 
+from driftsight.features.properties import NAMES
 from driftsight.monitor.assessment import Assessment
 from driftsight.monitor.faults import picture_fault
 from driftsight.monitor.reference import Reference
@@ -17,6 +18,8 @@ from driftsight.settings import ServeOptions
 WINDOWS_TO_CONFIRM = 2
 # A frame that may have waited longer than this, and than twice --max-lag, is part of a backlog.
 LONGEST_WAIT = timedelta(minutes=10)
+# Night may be as dark as a dead camera, but has its lights.
+CONTRAST, FLAT_CONTRAST = NAMES.index("contrast"), 3
 
 
 AdvisedCause = Literal["drift", "slow change"]
@@ -72,11 +75,7 @@ class Advice:
             self.last_live = now
         else:
             self.last_backlog_frame = state.frames
-        usual, properties = (
-            assessment.baseline.usual_properties,
-            assessment.features[assessment.baseline.width :],
-        )
-        if picture_fault(usual, properties, other_content=True) == "black":
+        if _is_blacked_out(assessment):
             self.black_frames = [*self.black_frames, assessment.frame.id]
         if state.open.count > 1:  # Else the window that this frame closed has yet to be weighed.
             telling = [frame.id for _, frame in state.open.telling]
@@ -120,3 +119,10 @@ class Advice:
         if counts and self.slow.onset is not None and window.drift and not window.alarm:
             self.slow.noticed = self.slow.noticed or time.time()
             self.slow.windows += 1
+
+
+def _is_blacked_out(assessment: Assessment) -> bool:
+    baseline = assessment.baseline
+    properties = assessment.features[baseline.width :]
+    black = picture_fault(baseline.usual_properties, properties, other_content=True) == "black"
+    return black and bool(properties[CONTRAST] < FLAT_CONTRAST)
