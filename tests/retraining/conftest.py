@@ -6,8 +6,9 @@ from driftsight import Monitor
 from driftsight.service.storage import open_storage
 from tests.retraining.support import Receiver
 from tests.service.conftest import serve, topics
+from tests.service.test_state import bucket
 
-__all__ = ["serve", "topics"]
+__all__ = ["bucket", "serve", "topics"]
 
 
 @pytest.fixture

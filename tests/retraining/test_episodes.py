@@ -132,6 +132,12 @@ def test_replicas_that_hear_at_once_send_one_request(start, receiver, wait):
         wait(DAY + 1)
 
 
+def test_replicas_agree_through_a_bucket(start, receiver, bucket):
+    owner, other = (start(storage=open_storage(bucket)) for _ in range(2))
+    owner.drift("a")
+    assert [other.notify(), owner.notify(), len(receiver.posts)] == ["requested", "cooldown", 1]
+
+
 def test_no_change_to_the_book_is_lost(storage):
     def append(name):
         def edit(page):
@@ -198,7 +204,7 @@ def test_a_death_at_any_step_leaves_one_request(start, receiver, wait, tmp_path,
     assert receiver.bodies == [receiver.bodies[0]] * (2 if changes >= 4 else 1)
 
 
-def test_a_damaged_book_is_named_and_starts_no_job(start, storage, receiver, wait):
+def test_a_damaged_book_is_named_and_starts_no_job(start, storage, receiver):
     site = start()
     site.drift("a")
     site.notify()

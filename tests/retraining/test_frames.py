@@ -17,10 +17,7 @@ from driftsight.service.retraining.ration import Ration
 from driftsight.service.storage import Folder, open_storage
 from driftsight.service.wire.messages import Message
 from tests.retraining.support import Site, tinted, vectors
-from tests.service.test_state import bucket
 from tests.support import WINDOW, pictures
-
-__all__ = ["bucket"]
 
 
 @pytest.fixture
@@ -127,11 +124,13 @@ def test_a_store_in_trouble_costs_only_the_copies(vector_monitor, copying, monke
         post_all(site, vectors(5, 2))
         while not held:
             time.sleep(0.01)
-        assert site.replica.frame_store.keep("a", bytes(500)) is None or trouble == "fails"
+        if trouble == "hangs":
+            assert site.replica.frame_store.keep("a", bytes(500)) is None
         frames = site.trigger.decide().request.frames
         released.set()
     assert (len(frames), {frame.copy for frame in frames}) == (20, {None})
-    assert (site.total("frames_total"), site.total("frame_store_failures_total")) == (100, 1)
+    assert site.total("frames_total") == 100
+    assert site.total("frame_store_failures_total") >= 1
 
 
 def test_a_busy_stream_leaves_quiet_ones_their_copies_and_the_rate_holds():

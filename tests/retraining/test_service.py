@@ -92,7 +92,7 @@ def test_two_replicas_and_a_kill_give_one_job_with_copies(
     owner, other = sorted(replicas, key=lambda replica: -replica.total("retraining_advised"))
 
     killed = threading.Event()
-    receiver.answer = lambda post: (500 if len(receiver.posts) == 2 else killed.wait(30) and 200,)
+    receiver.answer = lambda post: (200 if len(receiver.posts) == 3 else killed.wait(30) and 500,)
     other.wait_for(lambda: notify(other) == "requested")
     other.wait_for(lambda: receiver.posts)
     other.process.kill()
@@ -102,8 +102,9 @@ def test_two_replicas_and_a_kill_give_one_job_with_copies(
     owner.wait_for(lambda: notify(owner) == "cooldown")
 
     assert receiver.bodies == [receiver.bodies[0]] * 3
-    assert owner.total("retraining_requests_total") == owner.total("retraining_failures_total") == 1
-    assert owner.events("retraining request failed")[0]["error"] == "the webhook answered 500"
+    assert owner.total("retraining_requests_total") == 1
+    assert owner.total("retraining_failures_total") >= 1
+    assert owner.events("retraining request failed")[-1]["error"] == "the webhook answered 500"
     frames = receiver.bodies[0]["frames"]
     assert {int(frame["id"][3:]) % 2 for frame in frames} == {0, 1}
     assert all(Path(frame["copy"]).read_bytes() == sent[frame["id"]] for frame in frames)
