@@ -90,6 +90,7 @@ def test_health_docs_and_logs(serve, tmp_path):
     assert set(request(service.url, "/openapi.json")[1]["paths"]) == {
         "/",
         "/v1/frames",
+        "/v1/alerts",
         "/v1/baselines",
         "/metrics",
         "/healthz",
