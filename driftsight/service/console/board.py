@@ -14,7 +14,7 @@ from driftsight.reports.console.wording import counted, span
 from driftsight.service.console.digests import Digest, Digests
 from driftsight.service.console.health import Health
 from driftsight.service.replica import Replica
-from driftsight.service.streams.state import SavedStream, StateStore
+from driftsight.service.streams.state import SavedStream
 from driftsight.service.worker import Worker
 
 TICK_SECONDS = 3
@@ -90,7 +90,7 @@ class Board:
         saved = owned.saved if owned else None
         host = self._later_owner(name, saved.last_seen if saved else 0)
         if saved is None or host:
-            saved = StateStore(replica.storage, replica.options.group, reference).peek(name)
+            saved = replica.states.peek(name)
         if saved is None:
             known = name in reference.named_streams
             return detail_of(absent_row(name, "waiting"), None, live=True) if known else None
