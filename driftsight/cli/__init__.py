@@ -12,6 +12,7 @@ from driftsight.cli.check import check
 from driftsight.cli.demo import demo
 from driftsight.cli.evaluate import evaluate
 from driftsight.cli.fit import fit
+from driftsight.cli.grafana import grafana
 from driftsight.cli.record import record
 from driftsight.cli.scan import scan
 from driftsight.cli.score import score
@@ -23,6 +24,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (demo, fit, score, scan, evaluate, serve, check, record):
     app.command()(command)
 app.add_typer(baseline, name="baseline")
+app.add_typer(grafana, name="grafana")
 
 
 def _show_version(asked: bool) -> None:

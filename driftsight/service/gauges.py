@@ -9,7 +9,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from driftsight.monitor.reference import Reference
-from driftsight.monitor.results import Why, WindowPredictions, WindowResult
+from driftsight.monitor.results import Why, WindowPredictions, WindowResult, rounded
 from driftsight.service.kafka.cursors import Cursor
 from driftsight.service.streams.state import SavedStream
 
@@ -24,9 +24,9 @@ class StreamGauges(Collector):
         self.streams: dict[str, SavedStream] = {}
         self._model = model
 
-        def silent(saved: SavedStream) -> bool:
+        def silent_at(saved: SavedStream) -> float:
             allowed = silent_after.total_seconds() if silent_after else saved.state.pauses.allowed_seconds
-            return time.time() - saved.last_seen > allowed
+            return saved.last_seen + allowed
 
         self._gauges: dict[str, tuple[str, Reading]] = {
             "hellinger_distance": ("The last window's distance.", _of_window(lambda last: last.hellinger)),
@@ -77,7 +77,11 @@ class StreamGauges(Collector):
                 lambda saved: len(saved.waiting.frames),
             ),
             "last_frame_timestamp_seconds": ("When a frame was last scored.", lambda saved: saved.last_seen),
-            "stream_silent": ("1 if it has paused for longer than it usually does.", silent),
+            "stream_silent": (
+                "1 if it has paused for longer than it usually does.",
+                lambda saved: time.time() > silent_at(saved),
+            ),
+            "silent_at_timestamp_seconds": ("When it is silent, unless a frame comes first.", silent_at),
         }
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
@@ -88,6 +92,25 @@ class StreamGauges(Collector):
                 if (value := read(saved)) is not None:
                     family.add_metric([self._model, stream], value)
             yield family
+        yield from self._reasons(streams)
+
+    def _reasons(self, streams: Mapping[str, SavedStream]) -> Iterator[GaugeMetricFamily]:
+        """Only for streams that alarm or are stale, so that odd windows leave no series behind."""
+
+        def family(name: str, meaning: str, label: str) -> GaugeMetricFamily:
+            return GaugeMetricFamily(f"driftsight_{name}", meaning, labels=["model", "stream", label])
+
+        cause = family("drift_cause_info", "The camera's fault, or else the kind of change.", "reason")
+        usual = family("property_usual", "The usual value of a property that has moved.", "property")
+        shift = family("property_shift", "How far it has moved.", "property")
+        for stream, saved in streams.items():
+            watch = saved.state.watch
+            if (why := watch.why) and (watch.alarm.raised or watch.alarm.stale):
+                cause.add_metric([self._model, stream, why.fault or why.cause], 1)
+                for moved in why.properties:
+                    usual.add_metric([self._model, stream, moved.name], moved.usual)
+                    shift.add_metric([self._model, stream, moved.name], rounded(moved.now - moved.usual))
+        yield from (cause, usual, shift)
 
 
 class LagGauges(Collector):

@@ -1,6 +1,6 @@
 """The Prometheus metrics. Their names and labels are an interface; docs/service.md lists them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import timedelta
 from typing import get_args
@@ -79,6 +79,7 @@ class Metrics:
             "expired_records", "Records that Kafka dropped before they were read.", "topic"
         )
         self._checkpoint = gauge("checkpoint_timestamp_seconds", "When all state was last saved.")
+        self._readable = gauge("kafka_readable", "1 while a broker answers and the topics can be read.")
         self._refused = gauge("reference_refused", "1 while the reference's file cannot be used.").labels(
             model
         )
@@ -98,8 +99,11 @@ class Metrics:
         for stream in reference.named_streams:
             self._expected.labels(self._model, stream).info({})
 
-    def watch_kafka(self, topics: list[str], cursors: Mapping[str, Cursor]) -> None:
+    def watch_kafka(
+        self, topics: list[str], cursors: Mapping[str, Cursor], readable: Callable[[], bool]
+    ) -> None:
         self._registry.register(LagGauges(self._model, cursors))
+        self._readable.labels(self._model).set_function(readable)
         for topic in topics:
             self._expired.labels(self._model, topic)
 

@@ -6,11 +6,12 @@ from typing import Any
 from pydantic import Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from driftsight.settings.grafana import GrafanaOptions
 from driftsight.settings.options import FitOptions, Options
 from driftsight.settings.service import ServeOptions
 
 
-class Settings(BaseSettings, FitOptions, ServeOptions):
+class Settings(BaseSettings, FitOptions, ServeOptions, GrafanaOptions):
     model_config = SettingsConfigDict(env_prefix="DRIFTSIGHT_", env_ignore_empty=True)
 
     reference: Path | None = Field(None, description="The file that fit wrote.")

@@ -16,7 +16,7 @@ class Assignment:
         self._replica, self._options = replica, replica.options
         self.cursors: dict[str, Cursor] = {}
         self.lookout = Lookout(self._options, self._options.read_topics, self.cursors)
-        replica.reporter.metrics.watch_kafka(self._options.read_topics, self.cursors)
+        replica.reporter.metrics.watch_kafka(self._options.read_topics, self.cursors, self.lookout.can_read)
 
     def add(self, partitions: list[TopicPartition]) -> None:
         for entry in partitions:

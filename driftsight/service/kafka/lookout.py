@@ -28,6 +28,9 @@ class Lookout:
         self._thread = threading.Thread(target=self._run, name="lookout", daemon=True)
         self._thread.start()
 
+    def can_read(self) -> bool:
+        return self.connected and not self.unreadable
+
     def stop(self) -> None:
         self._stopping.set()
         self._thread.join()

@@ -1,0 +1,1 @@
+"""The Grafana dashboards, and their upload. All of it needs the extra [grafana]."""
