@@ -1,0 +1,257 @@
+"""promtool's unit tests of the shipped rules. Times are minutes."""
+
+import re
+import subprocess
+from urllib.parse import quote_plus
+
+import pytest
+import yaml
+
+from tests.operations.timelines import ALWAYS, RULES, Timeline, counting, during, seconds
+from tests.support import ROOT, tool
+
+MODEL = {"model": "gate"}
+STREAM = MODEL | {"stream": "s"}
+DAY = 24 * 60
+ALERTS = [rule for rule in yaml.safe_load(RULES.read_text())["groups"][0]["rules"] if "alert" in rule]
+
+
+def since(minute):
+    return range(minute, ALWAYS.stop)
+
+
+def lag_in(span):
+    return lambda minute: seconds(minute - span.start) if minute in span else 0
+
+
+@pytest.fixture
+def story(tmp_path):
+    return Timeline(tmp_path, minutes=100)
+
+
+@pytest.fixture
+def running(story):
+    story.replica()
+    return story
+
+
+def test_the_rules_pass_promtool_and_each_has_its_runbook_entry():
+    subprocess.run([tool("promtool"), "check", "rules", "--lint-fatal", RULES], check=True)
+    runbook = (ROOT / "docs/runbook.md").read_text()
+    assert set(re.findall(r"^## (Driftsight\w+)", runbook, re.MULTILINE)) == {rule["alert"] for rule in ALERTS}
+    for rule in ALERTS:
+        name, severity = rule["alert"], rule["labels"]["severity"]
+        assert rule["annotations"]["runbook"] == f"docs/runbook.md#{name.lower()}"
+        assert f"| [{name}](#{name.lower()}) | {severity} |" in runbook
+
+
+def test_drift_pages_and_advises_retraining_once_for_all_cameras(running):
+    fog = during(range(10, 40))
+    for name in "st":
+        running.stream(name, drift_alarm=fog, retraining_advised=fog)
+    running.stream("one odd window", drift_detected=during(range(10, 20)))
+    running.expect(
+        ("SustainedDrift", range(12, 45), STREAM),
+        ("SustainedDrift", range(12, 45), MODEL | {"stream": "t"}),
+        ("RetrainingAdvised", range(20, 45), MODEL),
+    )
+
+
+def test_a_camera_fault_is_nothing_else(running):
+    black = range(10, 50)
+    running.stream(
+        drift_alarm=during(black),
+        camera_fault=during(range(11, 50)),
+        retraining_advised=during(black),
+        frames_total=counting(60),
+        ood_frames_total=counting(60, black),
+    )
+    running.expect(("CameraFault", range(13, 55), STREAM))
+
+
+def test_a_stale_reference_does_not_page_and_may_advise_retraining(running):
+    running.stream(reference_stale=during(range(20)), retraining_advised=0)
+    running.stream("far", retraining_advised=during(since(30)))
+    running.expect(("ReferenceStale", range(15, 80), STREAM), ("RetrainingAdvised", since(40), MODEL))
+
+
+@pytest.mark.parametrize(("backlog", "lagging"), [(range(10, 14), range(0)), (range(10, 60), range(26, 70))])
+def test_a_replayed_backlog_advises_nothing(running, backlog, lagging):
+    running.add("driftsight_kafka_lag_seconds", lag_in(backlog), topic="frames", partition="0")
+    running.stream(retraining_advised=during(backlog), stream_silent=during(backlog))
+    running.expect(("KafkaLag", lagging, MODEL))
+
+
+def test_only_a_lasting_surge_of_enough_frames_counts(running):
+    running.stream(frames_total=counting(60), ood_frames_total=counting(30, range(10, 50)))
+    running.stream("burst", frames_total=counting(60), ood_frames_total=counting(60, range(10, 15)))
+    running.stream("healthy", frames_total=counting(6000), ood_frames_total=counting(60))
+    running.stream("slow", frames_total=counting(0.25), ood_frames_total=counting(0.25))
+    running.expect(("OodSurge", range(31, 65), STREAM))
+
+
+def test_a_stream_that_stops_is_silent_until_it_is_back(running):
+    running.stream(stream_silent=during(range(10, 40)))
+    running.expect(("StreamSilent", range(20, 45), STREAM))
+
+
+def test_a_retired_camera_is_forgotten_and_one_that_is_off_at_night_never_missed(tmp_path):
+    story = Timeline(tmp_path, minutes=DAY + 20)
+    story.replica()
+    story.stream(stream_silent=1, drift_alarm=1, camera_fault=1, silent_at_timestamp_seconds=0)
+    story.stream("nightly", stream_silent=0, frames_total=counting(60, range(600)), ood_frames_total=0)
+    story.expect(("StreamSilent", range(10, DAY + 6), STREAM), ("CameraFault", range(2, DAY + 6), STREAM))
+
+
+# Each trouble: what a stream shows in a process that counts from `span.start`, and when its alert first fires.
+TROUBLES = {
+    "SustainedDrift": (lambda span: {"drift_alarm": 1}, 2),
+    "CameraFault": (lambda span: {"drift_alarm": 1, "camera_fault": 1}, 2),
+    "ReferenceStale": (lambda span: {"reference_stale": 1}, 15),
+    "StreamSilent": (lambda span: {"stream_silent": 1}, 10),
+    "RetrainingAdvised": (lambda span: {"retraining_advised": 1}, 10),
+    "OodSurge": (lambda span: dict.fromkeys(["frames_total", "ood_frames_total"], counting(60, span)), 16),
+}
+
+
+def add_troubles(story, *stays):
+    """One stream for each trouble, and a healthy one. Returns the alerts that must fire without a break."""
+    for instance, span in stays:
+        story.stream("healthy", [span], instance, frames_total=counting(60, span), ood_frames_total=0)
+        for name, (metrics, _) in TROUBLES.items():
+            story.stream(name, [span], instance, **metrics(span))
+    return [
+        (name, since(start), MODEL if name == "RetrainingAdvised" else MODEL | {"stream": name})
+        for name, (_, start) in TROUBLES.items()
+    ]
+
+
+def test_alerts_hold_through_a_rebalance_and_a_restart(story):
+    story.replica(alive=[range(30), since(32)])
+    story.replica(instance="b", alive=[range(60)], target=[range(61)])
+    story.replica(instance="c", alive=[since(62)], target=[since(61)])
+    story.expect(*add_troubles(story, ("a", range(30)), ("b", range(32, 60)), ("c", since(62))))
+
+
+def test_alerts_hold_through_a_broker_outage_which_pages_nobody(tmp_path):
+    story, outage = Timeline(tmp_path, minutes=200), range(30, 150)
+    for instance in "ab":
+        story.replica(
+            instance=instance,
+            readable=during(range(30), since(150)),
+            saved=lambda minute: seconds(30 if minute in outage else minute),
+        )
+    held = add_troubles(story, ("a", range(30)), ("b", since(152)))
+    # It looks silent until its backlog has been read.
+    story.stream("waiting", [range(30), since(152)], stream_silent=during(range(152, 155)))
+    story.stream("recovered", [range(30), since(152)], drift_alarm=during(range(30)))
+    story.expect(
+        *held,
+        ("SustainedDrift", range(2, 155), MODEL | {"stream": "recovered"}),
+        ("KafkaUnreadable", range(40, 155), MODEL),
+    )
+
+
+def test_alerts_hold_while_the_process_is_gone(story):
+    story.replica(alive=[range(30)], target=[range(70)])
+    story.replica(instance="b", alive=[since(70)], target=[since(70)])
+    held = add_troubles(story, ("a", range(30)), ("b", since(71)))
+    story.expect(*held, ("MonitorDown", range(38, 75), {"instance": "a", "reason": "unreachable"}))
+
+
+def test_an_outage_does_not_turn_a_moment_into_an_alert(story):
+    story.replica(readable=during(range(30), since(39)))
+    story.stream(shown=[range(30), since(40)], drift_alarm=during([29]), stream_silent=during(range(25, 30)))
+    story.expect()
+
+
+def test_a_process_that_keeps_crashing_is_one_page(story):
+    story.replica(alive=[range(10), range(10, 100, 4)])
+    story.expect(("MonitorDown", since(18), {"instance": "a", "reason": "unreachable"}))
+
+
+@pytest.mark.parametrize(("saved", "start"), [(lambda minute: seconds(min(minute, 10)), 20), (None, 5)])
+def test_a_process_that_no_longer_checkpoints_or_never_did(story, saved, start):
+    story.replica(saved=saved, readable=during(range(40), since(49)))
+    story.expect(("MonitorDown", since(start), MODEL | {"instance": "a", "reason": "stalled"}))
+
+
+def test_one_model_whose_targets_are_all_gone(story):
+    story.replica(alive=[range(10)], target=[range(10)])
+    story.replica(instance="b", model="other")
+    story.expect(("MonitorDown", since(15), MODEL | {"reason": "missing"}))
+
+
+def test_no_target_at_all(story):
+    story.replica(alive=[range(20, 40)], target=[range(20, 40)])
+    story.add("up", 0, job="something else")
+    story.expect(*(("MonitorDown", span, {"reason": "no_target"}) for span in (range(5, 21), since(45))))
+
+
+def test_lag_holds_although_a_rebalance_sets_it_back(running):
+    for instance, span in (("a", range(30)), ("b", range(32, 60))):
+        running.add("driftsight_kafka_lag_seconds", lag_in(span), [span], instance, partition="0")
+    running.expect(("KafkaLag", range(16, 70), MODEL))
+
+
+def test_rejections_count_if_they_last_and_matter(running):
+    running.stream(frames_total=counting(6000))
+    for reason, count in {
+        "corrupt": counting(120, range(10, 50)),
+        "empty": counting(6),
+        "other_reference": counting(3000, range(10, 12)),
+        "too_many_streams": counting(1, range(10, 50)),
+    }.items():
+        running.add("driftsight_rejected_messages_total", count, reason=reason)
+    running.expect(
+        ("MessagesRejected", range(30, 66), MODEL | {"reason": "corrupt"}),
+        ("MessagesRejected", range(30, 66), MODEL | {"reason": "too_many_streams"}),
+    )
+
+
+def test_rejections_count_when_no_frame_was_ever_scored(running):
+    running.add("driftsight_rejected_messages_total", counting(10), reason="unsupported")
+    running.expect(("MessagesRejected", since(16), MODEL | {"reason": "unsupported"}))
+
+
+@pytest.mark.parametrize("started", [0, 20])
+def test_lost_records_are_seen_even_before_the_first_scrape(running, started):
+    running.add("process_start_time_seconds", seconds(started), [since(started)])
+    running.add("driftsight_expired_records_total", during(since(20), value=500), [since(started)], topic="t")
+    running.expect(("RecordsLost", range(20, 90), MODEL | {"topic": "t"}))
+
+
+def test_a_refused_reference_is_seen_but_not_one_that_is_being_copied(running):
+    running.add("driftsight_reference_refused", during(range(5, 7), range(20, 40)))
+    running.expect(("ReferenceRefused", range(25, 45), MODEL))
+
+
+def test_a_name_stays_text_and_the_alert_says_why(running):
+    name = 'a "b" \\d+ {{ $value }} `c` &x=é'
+    link = f"/d/driftsight-stream?var-model=gate&var-stream={quote_plus(name)}"
+    running.stream(name, drift_alarm=1)
+    running.stream("s", drift_alarm=1, camera_fault=1)
+    running.add("driftsight_drift_cause_info", 1, stream="s", reason="black")
+    for stream, moved, shift in ((name, "noise", 2), (name, "contrast", -9), ("s", "brightness", -90)):
+        running.add("driftsight_property_shift", shift, stream=stream, property=moved)
+    running.expect_text(
+        "SustainedDrift",
+        MODEL | {"stream": name, "severity": "critical"},
+        {
+            "summary": f"The pictures of {name} have changed, so gate may be wrong on them.",
+            "description": "Its contrast is down. Its noise is up. "
+            "Look at its frames in the console, then undo the change, retrain, or accept it.",
+            "dashboard": link,
+            "runbook": "docs/runbook.md#driftsightsustaineddrift",
+        },
+    )
+    running.expect_text(
+        "CameraFault",
+        STREAM | {"severity": "critical"},
+        {
+            "summary": "The camera s is black.",
+            "description": "gate gets no usable pictures from it. Send for maintenance; do not retrain.",
+            "dashboard": "/d/driftsight-stream?var-model=gate&var-stream=s",
+            "runbook": "docs/runbook.md#driftsightcamerafault",
+        },
+    )
