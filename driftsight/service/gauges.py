@@ -25,8 +25,7 @@ class StreamGauges(Collector):
         self._model = model
 
         def silent_at(saved: SavedStream) -> float:
-            allowed = silent_after.total_seconds() if silent_after else saved.state.pauses.allowed_seconds
-            return saved.last_seen + allowed
+            return saved.last_seen + saved.state.pauses.limit(silent_after)
 
         self._gauges: dict[str, tuple[str, Reading]] = {
             "hellinger_distance": ("The last window's distance.", _of_window(lambda last: last.hellinger)),
@@ -82,6 +81,10 @@ class StreamGauges(Collector):
                 lambda saved: time.time() > silent_at(saved),
             ),
             "silent_at_timestamp_seconds": ("When it is silent, unless a frame comes first.", silent_at),
+            "retraining_advised": (
+                "1 while live frames show a change that calls for retraining.",
+                lambda saved: bool(saved.advice.grounds(saved.state, silent_after)),
+            ),
         }
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
