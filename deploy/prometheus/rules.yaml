@@ -133,7 +133,7 @@ groups:
               and on (model) model:driftsight_behind:group
           )
         for: 10m
-        keep_firing_for: 5m
+        keep_firing_for: 10m
         labels:
           severity: info
         annotations:
@@ -141,6 +141,18 @@ groups:
           description: Its pictures have changed and stayed changed, and no camera fault explains it.
           dashboard: /d/driftsight-fleet?var-model={{ urlquery $labels.model }}
           runbook: docs/runbook.md#driftsightretrainingadvised
+
+      - alert: DriftsightRetrainingFailing
+        expr: group by (model) (driftsight_retraining_pending == 1 or increase(driftsight_retraining_failures_total[10m]) > 0)
+        for: 30m
+        keep_firing_for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: 'The request to retrain {{ $labels.model }} does not get through.'
+          description: The monitor keeps trying, and its log says why it fails. Check the target and its credentials.
+          dashboard: &health-dashboard /d/driftsight-health?var-model={{ urlquery $labels.model }}
+          runbook: docs/runbook.md#driftsightretrainingfailing
 
       - alert: DriftsightKafkaLag
         expr: |
@@ -156,7 +168,7 @@ groups:
         annotations:
           summary: 'The monitor of {{ $labels.model }} is over five minutes behind its topic.'
           description: Its alarms come that much later. Add replicas or CPU, or set --max-lag.
-          dashboard: &health-dashboard /d/driftsight-health?var-model={{ urlquery $labels.model }}
+          dashboard: *health-dashboard
           runbook: docs/runbook.md#driftsightkafkalag
 
       - alert: DriftsightKafkaUnreadable
@@ -266,7 +278,7 @@ groups:
               unless on (job) up{job=~".*driftsight.*"} == 0
           ) and on () up{job=~".*driftsight.*"}
         for: 5m
-        keep_firing_for: 1m
+        keep_firing_for: 5m
         labels:
           severity: critical
           reason: missing
@@ -279,7 +291,7 @@ groups:
       - alert: DriftsightMonitorDown
         expr: absent(up{job=~".*driftsight.*"})
         for: 5m
-        keep_firing_for: 1m
+        keep_firing_for: 5m
         labels:
           severity: critical
           reason: no_target

@@ -49,6 +49,7 @@ def board(
     name: str, description: str, variables: Sequence[dashboard.QueryVariable], panels: Sequence[Panel]
 ) -> Dashboard:
     others = dashboard.DashboardLink("driftsight").type(DashboardLinkType.DASHBOARDS).tags([TAG])
+    others.build().placement = None  # type: ignore[assignment]  # The SDK would hide the links in a menu.
     made = (
         dashboard.Dashboard(f"driftsight: {name}")
         .uid(f"driftsight-{name}")
@@ -57,7 +58,7 @@ def board(
         .time("now-6h", "now")
         .refresh("1m")
         .tooltip(DashboardCursorSync.CROSSHAIR)
-        .link(others.keep_time(True).include_vars(True))
+        .link(others.keep_time(True))
         .variables(
             [dashboard.DatasourceVariable("datasource").label("Prometheus").type("prometheus"), *variables]
         )

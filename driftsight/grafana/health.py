@@ -110,4 +110,12 @@ def _replicas() -> list[Panel]:
                 "Frames per second": rate("frames", MODEL, "model, instance"),
             },
         ),
+        chart(
+            "Retraining requests",
+            "In the hour before. A failed request is tried again.",
+            {
+                legend: f"sum(increase(driftsight_retraining_{name}_total{MODEL}[1h]))"
+                for legend, name in (("Taken by the target", "requests"), ("Failures", "failures"))
+            },
+        ).decimals(0),
     ]

@@ -38,7 +38,9 @@ def running(story):
 def test_the_rules_pass_promtool_and_each_has_its_runbook_entry():
     subprocess.run([tool("promtool"), "check", "rules", "--lint-fatal", RULES], check=True)
     runbook = (ROOT / "docs/runbook.md").read_text()
-    assert set(re.findall(r"^## (Driftsight\w+)", runbook, re.MULTILINE)) == {rule["alert"] for rule in ALERTS}
+    assert set(re.findall(r"^## (Driftsight\w+)", runbook, re.MULTILINE)) == {
+        rule["alert"] for rule in ALERTS
+    }
     for rule in ALERTS:
         name, severity = rule["alert"], rule["labels"]["severity"]
         assert rule["annotations"]["runbook"] == f"docs/runbook.md#{name.lower()}"
@@ -53,7 +55,7 @@ def test_drift_pages_and_advises_retraining_once_for_all_cameras(running):
     running.expect(
         ("SustainedDrift", range(12, 45), STREAM),
         ("SustainedDrift", range(12, 45), MODEL | {"stream": "t"}),
-        ("RetrainingAdvised", range(20, 45), MODEL),
+        ("RetrainingAdvised", range(20, 50), MODEL),
     )
 
 
@@ -95,12 +97,31 @@ def test_a_stream_that_stops_is_silent_until_it_is_back(running):
     running.expect(("StreamSilent", range(20, 45), STREAM))
 
 
-def test_a_retired_camera_is_forgotten_and_one_that_is_off_at_night_never_missed(tmp_path):
-    story = Timeline(tmp_path, minutes=DAY + 20)
-    story.replica()
-    story.stream(stream_silent=1, drift_alarm=1, camera_fault=1, silent_at_timestamp_seconds=0)
-    story.stream("nightly", stream_silent=0, frames_total=counting(60, range(600)), ood_frames_total=0)
-    story.expect(("StreamSilent", range(10, DAY + 6), STREAM), ("CameraFault", range(2, DAY + 6), STREAM))
+def test_a_retired_camera_is_forgotten_after_a_day(running):
+    last_state = ["stream_silent", "drift_alarm", "reference_stale", "retraining_advised"]
+    for name, fault in (("s", 0), ("t", 1)):
+        long_silent = dict.fromkeys(last_state, 1) | {"silent_at_timestamp_seconds": seconds(20 - DAY)}
+        running.stream(name, camera_fault=fault, **long_silent)
+    running.expect(
+        ("SustainedDrift", range(2, 26), STREAM),
+        ("CameraFault", range(2, 26), MODEL | {"stream": "t"}),
+        ("RetrainingAdvised", range(10, 31), MODEL),
+        *(("StreamSilent", range(10, 26), MODEL | {"stream": name}) for name in "st"),
+        *(("ReferenceStale", range(15, 81), MODEL | {"stream": name}) for name in "st"),
+    )
+
+
+def test_a_camera_that_is_off_as_usual_is_not_missed(running):
+    running.stream(
+        stream_silent=0, frames_total=counting(60, range(10)), ood_frames_total=counting(1, range(10))
+    )
+    running.expect()
+
+
+def test_a_retraining_request_that_does_not_get_through(running):
+    running.add("driftsight_retraining_pending", during(range(5, 7), range(30, 70)))
+    running.add("driftsight_retraining_failures_total", counting(1, range(5, 7)))
+    running.expect(("RetrainingFailing", range(60, 75), MODEL))
 
 
 # Each trouble: what a stream shows in a process that counts from `span.start`, and when its alert first fires.
@@ -167,7 +188,7 @@ def test_an_outage_does_not_turn_a_moment_into_an_alert(story):
 
 def test_a_process_that_keeps_crashing_is_one_page(story):
     story.replica(alive=[range(10), range(10, 100, 4)])
-    story.expect(("MonitorDown", since(18), {"instance": "a", "reason": "unreachable"}))
+    story.expect(("MonitorDown", since(20), {"instance": "a", "reason": "unreachable"}))
 
 
 @pytest.mark.parametrize(("saved", "start"), [(lambda minute: seconds(min(minute, 10)), 20), (None, 5)])
@@ -185,7 +206,7 @@ def test_one_model_whose_targets_are_all_gone(story):
 def test_no_target_at_all(story):
     story.replica(alive=[range(20, 40)], target=[range(20, 40)])
     story.add("up", 0, job="something else")
-    story.expect(*(("MonitorDown", span, {"reason": "no_target"}) for span in (range(5, 21), since(45))))
+    story.expect(*(("MonitorDown", span, {"reason": "no_target"}) for span in (range(5, 25), since(45))))
 
 
 def test_lag_holds_although_a_rebalance_sets_it_back(running):

@@ -74,6 +74,8 @@ class Timeline:
     def _run(self, **checks):
         test = {"interval": "1m", "input_series": self._series} | checks
         file = self._folder / "test.yaml"
-        file.write_text(json.dumps({"rule_files": [str(RULES)], "evaluation_interval": "1m", "tests": [test]}))
+        file.write_text(
+            json.dumps({"rule_files": [str(RULES)], "evaluation_interval": "1m", "tests": [test]})
+        )
         result = subprocess.run([tool("promtool"), "test", "rules", file], capture_output=True, text=True)
         assert result.returncode == 0, (result.stdout + result.stderr)[:3000]

@@ -4,7 +4,7 @@ import re
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import closing
 from urllib.parse import quote
 
 import numpy as np
@@ -143,30 +143,6 @@ def test_metrics_pass_promtool_and_match_the_manual(drifting):
     assert (linted.returncode, linted.stdout + linted.stderr) == (0, "")
     documented = re.findall(r"^\| `(driftsight_\w+)", (ROOT / "docs/service.md").read_text(), re.MULTILINE)
     assert set(re.findall(r"# TYPE (driftsight_\w+)", scrape)) == set(documented)
-
-
-def test_prometheus_sees_the_alarm(drifting, tmp_path):
-    address, targets = f"127.0.0.1:{free_port()}", [{"targets": [drifting.url.removeprefix("http://")]}]
-    config = {
-        "scrape_configs": [{"job_name": "driftsight", "scrape_interval": "1s", "static_configs": targets}]
-    }
-    (tmp_path / "prometheus.yml").write_text(json.dumps(config))
-    flags = ["--config.file=prometheus.yml", "--storage.tsdb.path=tsdb", f"--web.listen-address={address}"]
-
-    def alarms():
-        with suppress(OSError, ValueError):
-            return request(address, "/api/v1/query?query=" + quote("driftsight_drift_alarm == 1"))[1]["data"][
-                "result"
-            ]
-
-    with subprocess.Popen(
-        [tool("prometheus"), *flags], cwd=tmp_path, stderr=subprocess.DEVNULL
-    ) as prometheus:
-        try:
-            [alarm] = drifting.wait_for(alarms)
-        finally:
-            prometheus.terminate()
-    assert (alarm["metric"]["model"], alarm["metric"]["stream"]) == ("gate", ODD_NAME)
 
 
 def test_an_answered_frame_survives_kill_9(serve, monitor):

@@ -1,0 +1,3 @@
+from tests.service.conftest import serve, topics
+
+__all__ = ["serve", "topics"]
