@@ -71,7 +71,7 @@ def prometheus(folder, target, alertmanager):
 
 @contextmanager
 def json_server(answer):
-    """Gives its URL. `answer` takes the request and its body, and returns a status and a document or a page."""
+    """Gives its URL. `answer` turns a request and its body into a status, and a document or a page."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):

@@ -124,7 +124,7 @@ def test_a_retraining_request_that_does_not_get_through(running):
     running.expect(("RetrainingFailing", range(60, 75), MODEL))
 
 
-# Each trouble: what a stream shows in a process that counts from `span.start`, and when its alert first fires.
+# What a stream shows in a process that counts from `span.start`, and when its alert first fires.
 TROUBLES = {
     "SustainedDrift": (lambda span: {"drift_alarm": 1}, 2),
     "CameraFault": (lambda span: {"drift_alarm": 1, "camera_fault": 1}, 2),
