@@ -20,7 +20,7 @@ from tests.wire import clients
 
 TOKEN = "a-token-for-this-test"
 # If the first were taken for a pattern, it would match the second, and not itself.
-ODD, PLAIN, DARK, UNPLUGGED = "Tür \"1\" 'a'\\/{x}$|north", "north", "cellar", "unplugged"
+ODD, PLAIN, DARK, UNPLUGGED = "Tür \"1\" 'a'\\\n/{x}$|north", "north", "cellar", "unplugged"
 
 
 def tinted(seed):
@@ -41,7 +41,15 @@ class Site:
             stack.enter_context(json_server(self._keeper(kept))) for kept in (self.requests, self.notices)
         )
         flags = ["--token-file", folder / "token", "--retrain-webhook", job, "--retrain-cooldown", "1s"]
-        self.service = serve(*topics.flags, *flags, "--retrain-episode-span", "1s", reference=reference)
+        self.service = serve(
+            *topics.flags,
+            *flags,
+            "--retrain-episode-span",
+            "1s",
+            "--silent-after",
+            "10m",
+            reference=reference,
+        )
         with_token = {"authorization": {"credentials_file": str(folder / "token")}}
         webhooks = [{"url": f"{self.service.url}/v1/alerts", "http_config": with_token}, {"url": pager}]
         manager = stack.enter_context(alertmanager(folder, webhooks))
@@ -71,12 +79,13 @@ class Site:
         """What the pager has heard of each alert: its changes of status, and its last text."""
         statuses, texts = {}, {}
         for alert in (alert for notice in self.notices.copy() for alert in notice["alerts"]):
+            # Prometheus finds its targets five seconds after it starts, which here counts as five minutes.
+            if alert["labels"].get("reason") == "no_target":
+                continue
             key = alert["labels"]["alertname"].removeprefix("Driftsight"), alert["labels"].get("stream")
             texts[key] = alert["annotations"]
             if statuses.setdefault(key, [])[-1:] != [alert["status"]]:
                 statuses[key].append(alert["status"])
-        # Prometheus finds its targets five seconds after it starts, which here counts as five minutes.
-        statuses.pop(("MonitorDown", None), None)
         return statuses, texts
 
     def heard(self, outcome):
@@ -99,6 +108,9 @@ def test_from_drift_to_one_retraining_request_and_back(site):
         site.send(stream, picture, windows=2)
     site.wait_for(lambda: site.query("count(driftsight_hellinger_distance) == 3"))
 
+    pause = "driftsight_silent_at_timestamp_seconds - driftsight_last_frame_timestamp_seconds"
+    assert site.query(f"count(round({pause}) == 600) == 3")
+
     site.send(DARK, black, windows=6)
     site.wait_for(lambda: site.told()[0] and site.heard("ignored"))
     assert site.told()[0] == {fault: ["firing"]}
@@ -120,6 +132,7 @@ def test_from_drift_to_one_retraining_request_and_back(site):
         site.send(stream, picture, windows=4)
     site.wait_for(lambda: all(statuses[-1] == "resolved" for statuses in site.told()[0].values()))
     assert site.told()[0] == {key: ["firing", "resolved"] for key in (fault, advice, *drifts)}
+    assert site.query('{__name__=~"driftsight_(drift_cause_info|property_.*)"}') == []
     [request] = site.requests
     assert (request["model"], request["cause"]) == ("gate", "drift")
     assert {one["stream"] for one in request["streams"]} == {ODD, PLAIN}

@@ -108,6 +108,7 @@ def test_ready_only_while_a_broker_answers(serve, topics):
         deaf.bind(("127.0.0.1", 0))
         alone = serve("--brokers", f"127.0.0.1:{deaf.getsockname()[1]}", "--topic", "frames")
         assert request(alone.url, "/readyz") == (503, {"detail": "no Kafka broker answers"})
+        assert [service.total("kafka_readable") for service in (connected, alone)] == [1, 0]
         assert alone.stop() == 0
 
 
