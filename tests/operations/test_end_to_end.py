@@ -40,16 +40,9 @@ class Site:
         job, pager = (
             stack.enter_context(json_server(self._keeper(kept))) for kept in (self.requests, self.notices)
         )
-        flags = ["--token-file", folder / "token", "--retrain-webhook", job, "--retrain-cooldown", "1s"]
-        self.service = serve(
-            *topics.flags,
-            *flags,
-            "--retrain-episode-span",
-            "1s",
-            "--silent-after",
-            "10m",
-            reference=reference,
-        )
+        flags = ["--token-file", folder / "token", "--retrain-webhook", job, "--silent-after", "10m"]
+        brief = ["--retrain-cooldown", "1s", "--retrain-episode-span", "1s"]
+        self.service = serve(*topics.flags, *flags, *brief, reference=reference)
         with_token = {"authorization": {"credentials_file": str(folder / "token")}}
         webhooks = [{"url": f"{self.service.url}/v1/alerts", "http_config": with_token}, {"url": pager}]
         manager = stack.enter_context(alertmanager(folder, webhooks))
