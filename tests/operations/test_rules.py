@@ -197,10 +197,15 @@ def test_a_process_that_no_longer_checkpoints_or_never_did(story, saved, start):
     story.expect(("MonitorDown", since(start), MODEL | {"instance": "a", "reason": "stalled"}))
 
 
-def test_one_model_whose_targets_are_all_gone(story):
+def test_a_model_whose_targets_are_all_gone_is_missed_for_a_day(tmp_path):
+    story = Timeline(tmp_path, minutes=DAY + 20)
     story.replica(alive=[range(10)], target=[range(10)])
+    story.stream(shown=[range(10)], drift_alarm=1)
     story.replica(instance="b", model="other")
-    story.expect(("MonitorDown", since(15), MODEL | {"reason": "missing"}))
+    story.expect(
+        ("MonitorDown", range(15, DAY + 15), MODEL | {"reason": "missing"}),
+        ("SustainedDrift", range(2, DAY + 15), STREAM),
+    )
 
 
 def test_no_target_at_all(story):
