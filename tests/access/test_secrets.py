@@ -68,7 +68,8 @@ def test_two_sources_are_not_chosen_between(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", sorted(SECRET_SETTINGS))
 def test_a_secret_is_refused_as_a_flag(command, name):
-    ended = command("serve", flag_name(name), TOKEN)
+    taker = ["grafana", "push", "--url", "unused"] if name == "grafana_token" else ["serve"]
+    ended = command(*taker, flag_name(name), TOKEN)
     assert ended.status == 1
     assert ended.shown.endswith(f"list of processes. Give it in {secret_sources(name)}.\n")
     assert TOKEN not in ended.shown
@@ -108,7 +109,9 @@ def test_yaml_does_not_quote_a_password_that_it_cannot_read(tmp_path_factory, pa
 
 def test_help_names_the_variables_but_not_their_values(command):
     variables = {variable_name(name): TOKEN for name in SECRET_SETTINGS}
-    shown = command("serve", "--help", **variables).shown
+    shown = "".join(
+        command(*words, "--help", **variables).shown for words in (["serve"], ["grafana", "push"])
+    )
     assert [name for name in variables if name not in shown] == []
     assert [name for name in SECRET_SETTINGS if f"{flag_name(name)} " in shown] == []
     assert TOKEN not in shown
