@@ -186,7 +186,7 @@ def test_lag_shows_and_old_losses_pass(replica, skip):
         alone.bench.replica.reporter.metrics,
         {"frames/0": SimpleNamespace(lag=lambda: (9, 300))},
     )
-    metrics.watch_kafka(["frames"], cursors)
+    metrics.watch_kafka(["frames"], cursors, lambda: True)
     metrics.count_expired("frames", 1200)
     metrics.count_busy()
     metrics.count_rejection("corrupt")
