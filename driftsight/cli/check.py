@@ -9,7 +9,6 @@ from driftsight.cli.options import JsonFlag, with_settings
 from driftsight.cli.terminal import messages, plain, results
 from driftsight.cli.traffic import TRAFFIC_PANELS, LiveFlag, as_for_fit, counted, show_logs
 from driftsight.errors import DriftsightError
-from driftsight.features.frames import DEFAULT_STREAM
 from driftsight.files import check_writable
 from driftsight.settings import RuntimeOptions, Settings
 
@@ -41,6 +40,7 @@ def check(
 ) -> None:
     """Show what sample messages decode to, or why they are refused."""
     from driftsight.cli.cards import card
+    from driftsight.features.frames import DEFAULT_STREAM
     from driftsight.monitor.pipeline import Monitor
     from driftsight.service.capture.findings import Inspector
     from driftsight.service.capture.page import write_findings
