@@ -7,9 +7,10 @@ import typer
 
 from driftsight.cli.options import JsonFlag, with_settings
 from driftsight.cli.terminal import messages, plain, results
-from driftsight.cli.traffic import TRAFFIC_PANELS, LiveFlag, as_for_fit, counted, show_logs
+from driftsight.cli.traffic import TRAFFIC_PANELS, LiveFlag, as_for_fit, show_logs
 from driftsight.errors import DriftsightError
 from driftsight.files import check_writable
+from driftsight.reports.amounts import counted
 from driftsight.settings import RuntimeOptions, Settings
 
 if TYPE_CHECKING:

@@ -9,9 +9,10 @@ from rich.filesize import decimal
 
 from driftsight.cli.options import with_settings
 from driftsight.cli.terminal import messages, plain, results, table, terminal_progress
-from driftsight.cli.traffic import TRAFFIC_PANELS, LiveFlag, as_for_fit, counted, one_line, show_logs
+from driftsight.cli.traffic import TRAFFIC_PANELS, LiveFlag, as_for_fit, one_line, show_logs
 from driftsight.errors import DriftsightError
 from driftsight.monitor.results import iso_time
+from driftsight.reports.amounts import counted
 from driftsight.settings import Settings
 from driftsight.settings.spellings import count_or_duration
 

@@ -52,7 +52,3 @@ def _tell_once(text: str) -> None:
 
 def one_line(text: object) -> str:
     return plain(text).replace("\n", "\\n")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -16,10 +16,11 @@ from driftsight.monitor.journal import NotableFrame, Point
 from driftsight.monitor.pipeline import Monitor
 from driftsight.monitor.results import Why, WindowResult, iso_time
 from driftsight.monitor.streams import StreamState
+from driftsight.reports.amounts import counted
 from driftsight.reports.console.page import report_page
 from driftsight.reports.console.streams import absent_row, detail_of, reasons, row_of, shown
 from driftsight.reports.console.view import RANKS, Detail, Episode, Overview, Trouble
-from driftsight.reports.console.wording import change, counted
+from driftsight.reports.console.wording import change
 
 # Pictures would otherwise make a large fleet's report too heavy to pass on.
 MOST_PICTURED_STREAMS = 100

@@ -8,8 +8,9 @@ from driftsight.monitor.fleet import Fleet
 from driftsight.monitor.journal import NotableFrame, Point
 from driftsight.monitor.results import Why, WindowResult, iso_time
 from driftsight.monitor.streams import StreamState
+from driftsight.reports.amounts import counted
 from driftsight.reports.console.view import Detail, Fact, Moment, Row, ShownFrame, Status
-from driftsight.reports.console.wording import advice, change, counted
+from driftsight.reports.console.wording import advice, change
 
 TREND_WINDOWS = 24
 UNUSUAL_SHOWN = 8

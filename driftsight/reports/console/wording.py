@@ -57,19 +57,3 @@ def advice(status: Status, stream: str, live: bool) -> str:
         return "Look at the unusual frames. Then fix the source, or retrain and fit a new reference."
     name = "-- " * stream.startswith("-") + shlex.quote(stream)
     return _ADVICE[status].format(relearn=f"driftsight baseline relearn {name}")
-
-
-def counted(number: float, noun: str) -> str:
-    """
-    >>> counted(1, "frame"), counted(1200, "frame")
-    ('1 frame', '1,200 frames')
-    """
-    return f"{number:,.0f} {noun}{'s' * (number != 1)}"
-
-
-def span(seconds: float) -> str:
-    """
-    >>> span(61), span(200)
-    ('61 seconds', '3 minutes')
-    """
-    return counted(int(seconds), "second") if seconds < 120 else counted(seconds // 60, "minute")

@@ -8,9 +8,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from driftsight.monitor.results import iso_time
+from driftsight.reports.amounts import counted, span
 from driftsight.reports.console.streams import absent_row, detail_of, row_of
 from driftsight.reports.console.view import Detail, Fact, Overview, Row, Trouble
-from driftsight.reports.console.wording import counted, span
 from driftsight.service.console.digests import Digest, Digests
 from driftsight.service.console.health import Health
 from driftsight.service.replica import Replica

@@ -4,8 +4,8 @@ import time
 from collections import Counter, deque
 from collections.abc import Iterator
 
+from driftsight.reports.amounts import counted, span
 from driftsight.reports.console.view import Trouble
-from driftsight.reports.console.wording import counted, span
 from driftsight.service.metrics import Metrics
 from driftsight.service.worker import Worker
 
