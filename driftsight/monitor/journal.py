@@ -1,5 +1,6 @@
 """What a stream keeps to show people: its recent windows, and a few frames worth a look."""
 
+import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -59,8 +60,12 @@ class Journal:
     changing: bool = False
 
     def select(self, telling: list[NotableFrame], changing: bool) -> None:
-        earlier = self.unusual if changing and self.changing else []
-        self.unusual, self.changing = most_diverse([*earlier, *telling], UNUSUAL_KEPT), changing
+        frames = [*self.unusual, *telling] if changing and self.changing else telling
+        if changing and frames:
+            # A healthy frame is the least like those of the change, and would always be kept.
+            middle = statistics.median(frame.score for frame in frames)
+            frames = [frame for frame in frames if frame.score >= min(middle, middle / 2)]
+        self.unusual, self.changing = most_diverse(frames, UNUSUAL_KEPT), changing
 
     def start_anew(self) -> None:
         """The next window's frames replace those of the change so far."""

@@ -36,12 +36,13 @@ def test_the_frames_of_a_change_stand_beside_healthy_ones(monitor):
             state.add(assessed, fleet)
 
     take("before", pictures(100))
-    take("blurred", pictures(120, blurred=True))
+    take("before", pictures(17, start=1200))
+    take("blurred", pictures(123, blurred=True))
     take("after", pictures(40, start=1100))
     assert state.last.alarm
     assert [frame.id for frame in state.journal.unusual] == ["blurred"] * UNUSUAL_KEPT
     assert {frame.id for frame in state.journal.typical} == {"before"}
-    assert [point.drift for point in state.journal.windows] == [False] * 5 + [True] * 6 + [False] * 2
+    assert [point.drift for point in state.journal.windows] == [False] * 5 + [True] * 7 + [False] * 2
 
 
 @pytest.mark.parametrize(("orientation", "size"), [(1, (160, 90)), (6, (90, 160))])
