@@ -27,7 +27,7 @@ def follow(reference, assessments):
         window = state.add(assessment, fleet).window
         advice.note_frame(state, assessment, time.time(), options)
         if window:
-            advice.weigh(state, window, reference, options.retrain_slow_distance)
+            advice.weigh(state, window, reference, options)
             yield window, advice.grounds(state, None)
 
 

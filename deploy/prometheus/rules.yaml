@@ -26,6 +26,17 @@ groups:
       - record: model_stream:driftsight_retired:group
         expr: group by (model, stream) (time() - driftsight_silent_at_timestamp_seconds > 24 * 3600)
 
+      # Lag that --max-lag holds steady is no backlog.
+      - record: model:driftsight_advising:group
+        expr: |
+          group by (model) (
+            (driftsight_retraining_advised == 1 unless driftsight_camera_fault == 1)
+              unless on (model, stream) model_stream:driftsight_retired:group
+          ) unless (
+            model:driftsight_behind:group
+              unless on (model) rate(driftsight_sampled_out_messages_total[5m]) > 0
+          )
+
       - alert: DriftsightSustainedDrift
         expr: |
           max by (model, stream) (
@@ -84,13 +95,15 @@ groups:
           dashboard: *stream-dashboard
           runbook: docs/runbook.md#driftsightreferencestale
 
-      # A few frames make no surge, so the share is of 20 at least. An alarm explains its own flagged frames.
+      # A few frames make no surge, so the share is of 20 at least. An alarm explains its own flagged frames,
+      # and a stream is expected to differ until it has learned its baseline.
       - alert: DriftsightOodSurge
         expr: |
           max by (model, stream) (
             sum by (model, stream) (increase(driftsight_ood_frames_total[10m]))
               / clamp_min(sum by (model, stream) (increase(driftsight_frames_total[10m])), 20) > 0.25
               unless on (model, stream) max_over_time(driftsight_drift_alarm[10m]) == 1
+              unless on (model, stream) max_over_time(driftsight_baseline_learning[10m]) == 1
             or ALERTS{alertname="DriftsightOodSurge", alertstate="firing"}
               and on (model) model:driftsight_blind:group
           )
@@ -122,17 +135,15 @@ groups:
           dashboard: *stream-dashboard
           runbook: docs/runbook.md#driftsightstreamsilent
 
-      # Lag in seconds starts at 0 when a backlog is first read, so `for` must outlast its climb to `behind`.
+      # Over 10 of the last 20 minutes, since `for` would start again at each gap in advice that flaps.
+      # Lag in seconds starts at 0 when a backlog is first read, so the wait must outlast its climb to `behind`.
       - alert: DriftsightRetrainingAdvised
         expr: |
-          max by (model) (
-            (driftsight_retraining_advised == 1 unless driftsight_camera_fault == 1)
-              unless on (model, stream) model_stream:driftsight_retired:group
-              unless on (model) model:driftsight_behind:group
+          group by (model) (
+            model:driftsight_advising:group and count_over_time(model:driftsight_advising:group[20m:1m]) > 10
             or ALERTS{alertname="DriftsightRetrainingAdvised", alertstate="firing"}
-              and on (model) model:driftsight_behind:group
+              and on (model) (model:driftsight_advising:group or model:driftsight_behind:group)
           )
-        for: 10m
         keep_firing_for: 10m
         labels:
           severity: info

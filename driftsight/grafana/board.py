@@ -7,6 +7,7 @@ from grafana_foundation_sdk.models.dashboard import (
     Dashboard,
     DashboardCursorSync,
     DashboardLinkType,
+    VariableHide,
     VariableRefresh,
     VariableSort,
 )
@@ -15,17 +16,10 @@ from driftsight.grafana.panels import DATASOURCE, Panel
 
 TAG = "driftsight"
 
-
-def is_chosen(label: str) -> str:
-    """Matches the variable of that name.
-
-    Grafana's default escaping misses double quotes and garbles single ones. In a raw string, both are text.
-    """
-    return f"{label}=~`${{{label}:regex}}`"
-
-
-MODEL = "{" + is_chosen("model") + "}"
-STREAM = "{" + is_chosen("model") + ", " + is_chosen("stream") + "}"
+# Grafana's default escaping misses double quotes and garbles single ones. In a raw string, both are text.
+_IS_MODEL = "model=~`${model:regex}`"
+MODEL = "{" + _IS_MODEL + "}"
+STREAM = "{" + _IS_MODEL + ', stream="${in_query:raw}"}'
 
 
 def choice(label: str, among: str, many: bool = False) -> dashboard.QueryVariable:
@@ -43,6 +37,13 @@ def choice(label: str, among: str, many: bool = False) -> dashboard.QueryVariabl
 
 def models(many: bool) -> dashboard.QueryVariable:
     return choice("model", "driftsight_reference_info", many)
+
+
+def streams() -> list[dashboard.QueryVariable]:
+    """A stream's name comes from outside, and no format of Grafana's makes every name a PromQL string."""
+    escaped = choice("in_query", 'driftsight_stream_info{in_url="${stream:percentencode}"}')
+    escaped.hide(VariableHide.HIDE_VARIABLE).build().skip_url_sync = True
+    return [choice("stream", f"driftsight_drift_alarm{MODEL}"), escaped]
 
 
 def board(

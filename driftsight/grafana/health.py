@@ -114,8 +114,12 @@ def _replicas() -> list[Panel]:
             "Retraining requests",
             "In the hour before. A failed request is tried again.",
             {
-                legend: f"sum(increase(driftsight_retraining_{name}_total{MODEL}[1h]))"
-                for legend, name in (("Taken by the target", "requests"), ("Failures", "failures"))
+                legend: f"sum(increase(driftsight_{name}_total{MODEL}[1h]))"
+                for legend, name in {
+                    "Taken by the target": "retraining_requests",
+                    "Failures": "retraining_failures",
+                    "Failures of the frame store": "frame_store_failures",
+                }.items()
             },
         ).decimals(0),
     ]

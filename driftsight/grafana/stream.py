@@ -3,13 +3,13 @@
 from grafana_foundation_sdk.models.common import BigValueTextMode
 from grafana_foundation_sdk.models.dashboard import Dashboard
 
-from driftsight.grafana.board import MODEL, STREAM, board, choice, models
+from driftsight.grafana.board import STREAM, board, models, streams
 from driftsight.grafana.panels import Panel, Word, buckets, chart, figure, in_words, table, timeline
 from driftsight.grafana.queries import STATES, age, flagged_share, gauge, rate, state
 
 
 def stream() -> Dashboard:
-    variables = [models(many=False), choice("stream", f"driftsight_drift_alarm{MODEL}")]
+    variables = [models(many=False), *streams()]
     panels = [*_now(), *_drift(), *_frames()]
     return board("stream", "One stream: how far it has moved, since when, and why.", variables, panels)
 

@@ -1,9 +1,10 @@
 """The gauges of streams and partitions. They are read at each scrape, so they are never out of date."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime, timedelta
 from functools import partial
+from urllib.parse import quote
 
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
@@ -96,6 +97,16 @@ class StreamGauges(Collector):
                     family.add_metric([self._model, stream], value)
             yield family
         yield from self._reasons(streams)
+        yield self._spellings(streams)
+
+    def _spellings(self, streams: Iterable[str]) -> GaugeMetricFamily:
+        """Grafana can percent-encode any name, but cannot quote each for PromQL, so it looks that up."""
+        labels = ["model", "stream", "in_url", "in_query"]
+        family = GaugeMetricFamily("driftsight_stream_info", "The stream's name, escaped.", labels=labels)
+        for stream in streams:
+            in_url = quote(stream, safe="")
+            family.add_metric([self._model, stream, in_url, in_url.replace("%", r"\x")], 1)
+        return family
 
     def _reasons(self, streams: Mapping[str, SavedStream]) -> Iterator[GaugeMetricFamily]:
         """Only for streams that alarm or are stale, so that odd windows leave no series behind."""

@@ -11,6 +11,7 @@ from driftsight.service.items import Encoded, Item
 from driftsight.service.kafka.relay import Relay
 from driftsight.service.reporter import Reporter
 from driftsight.service.retraining.frame_store import FrameStore
+from driftsight.service.retraining.own_folders import OwnFolders
 from driftsight.service.storage import Storage
 from driftsight.service.streams.ledger import Ledger, Outcomes
 from driftsight.service.streams.state import StateStore
@@ -32,7 +33,8 @@ class Replica:
         self.frame_store = None
         if options.frame_store:
             metrics = reporter.metrics
-            self.frame_store = FrameStore(options.frame_store, metrics.model, options, metrics.retraining)
+            folders = OwnFolders(storage, metrics.model, options.group)
+            self.frame_store = FrameStore(options.frame_store, folders, options, metrics.retraining)
         self._turnstile, self._places = threading.Lock(), threading.Semaphore(REQUESTS_AT_ONCE)
         StateStore(storage, options.group, monitor.reference).check_writable()
         self._use(monitor)

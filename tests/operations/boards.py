@@ -2,6 +2,7 @@
 
 import json
 import re
+from urllib.parse import quote
 
 from tests.support import ROOT
 
@@ -14,4 +15,6 @@ def filled_in(query, **values):
     """Grafana's format `regex` puts a backslash before each of these characters."""
     for name, value in values.items():
         query = query.replace(f"${{{name}:regex}}", re.sub(r"[\\^$*+?.()|\[\]{}/]", r"\\\g<0>", value))
+        query = query.replace(f"${{{name}:percentencode}}", quote(value, safe=""))
+        query = query.replace(f"${{{name}:raw}}", value)
     return query.replace("$__rate_interval", "1m").replace("$__range", "1h")

@@ -17,7 +17,9 @@ SECONDS_IN = {"m": 1, "h": 60, "d": 24 * 60}
 
 def sped_up(rules):
     """A minute becomes a second, in each `for`, `keep_firing_for` and range."""
-    return re.sub(r"(for: |\[)(\d+)([mhd])\b", lambda m: f"{m[1]}{int(m[2]) * SECONDS_IN[m[3]]}s", rules)
+    return re.sub(
+        r"(for: |\[|(?<=m):)(\d+)([mhd])\b", lambda m: f"{m[1]}{int(m[2]) * SECONDS_IN[m[3]]}s", rules
+    )
 
 
 class Server:

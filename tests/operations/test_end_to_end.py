@@ -20,7 +20,7 @@ from tests.wire import clients
 
 TOKEN = "a-token-for-this-test"
 # If the first were taken for a pattern, it would match the second, and not itself.
-ODD, PLAIN, DARK, UNPLUGGED = "Tür \"1\" 'a'\\\n/{x}$|north", "north", "cellar", "unplugged"
+ODD, PLAIN, DARK, UNPLUGGED = "Tür \"1\" 'a'\\\n/{x}$model`|north", "north", "cellar", "unplugged"
 
 
 def tinted(seed):
@@ -133,30 +133,31 @@ def test_from_drift_to_one_retraining_request_and_back(site):
 
 
 def check_dashboards(site):
+    offered = {}
+    variables = (one for board in BOARDS for one in board["templating"]["list"] if one["type"] == "query")
+    for variable in variables:
+        among, label = re.fullmatch(r"label_values\((.+), (\w+)\)", variable["query"]).groups()
+        match = {"match[]": filled_in(among, model="gate", stream=ODD)}
+        offered[variable["name"]] = set(site.prometheus.get(f"/api/v1/label/{label}/values", **match)["data"])
+    [escaped] = offered.pop("in_query")
+    assert offered == {"model": {"gate"}, "stream": {ODD, PLAIN, DARK}}
+
     for panel, target in TARGETS:
-        query, now = filled_in(target["expr"], model="gate", stream=ODD), time.time()
+        query, now = filled_in(target["expr"], model="gate", in_query=escaped), time.time()
         over_time = {"path": "query_range", "start": now - 60, "end": now, "step": 5}
         found = site.query(query, **over_time if target["range"] else {})
         values = {value for series in found for _, value in series.get("values") or [series["value"]]}
         assert values - {"NaN"}, (panel["title"], query)
-        if "${stream" in target["expr"]:
+        if "${in_query" in target["expr"]:
             assert {series["metric"].get("stream", ODD) for series in found} == {ODD}
 
     [states] = (
         target
         for _, target in TARGETS
-        if (target["legendFormat"], "${stream" in target["expr"]) == ("State", False)
+        if (target["legendFormat"], "${in_query" in target["expr"]) == ("State", False)
     )
     found = site.query(filled_in(states["expr"], model="gate"))
     assert {one["metric"]["stream"]: one["value"][1] for one in found} == {ODD: "6", PLAIN: "6", DARK: "5"}
-
-    variables = (one for board in BOARDS for one in board["templating"]["list"] if one["type"] == "query")
-    for variable in variables:
-        among, label = re.fullmatch(r"label_values\((.+), (\w+)\)", variable["query"]).groups()
-        found = site.prometheus.get(
-            f"/api/v1/label/{label}/values", **{"match[]": filled_in(among, model="gate")}
-        )
-        assert set(found["data"]) == {"model": {"gate"}, "stream": {ODD, PLAIN, DARK}}[label]
 
 
 def check_metric_names(site):

@@ -84,6 +84,26 @@ def test_a_replayed_backlog_advises_nothing(running, backlog, lagging):
     running.expect(("KafkaLag", lagging, MODEL))
 
 
+def test_lag_that_sampling_holds_steady_is_no_backlog(running):
+    running.add("driftsight_kafka_lag_seconds", 600, topic="frames", partition="0")
+    running.stream(retraining_advised=during(since(20)), sampled_out_messages_total=counting(600))
+    running.expect(("KafkaLag", since(10), MODEL), ("RetrainingAdvised", since(30), MODEL))
+
+
+@pytest.mark.parametrize(("minutes_of_ten", "advised"), [(8, since(12)), (3, range(0))])
+def test_advice_that_flaps_counts_if_it_is_there_most_of_the_time(running, minutes_of_ten, advised):
+    running.stream(retraining_advised=lambda minute: int(minute % 10 < minutes_of_ten))
+    running.expect(("RetrainingAdvised", advised, MODEL))
+
+
+def test_a_new_camera_that_still_learns_its_baseline_has_no_surge(running):
+    new = range(60)
+    running.stream(
+        baseline_learning=during(new), frames_total=counting(60), ood_frames_total=counting(60, new)
+    )
+    running.expect()
+
+
 def test_only_a_lasting_surge_of_enough_frames_counts(running):
     running.stream(frames_total=counting(60), ood_frames_total=counting(30, range(10, 50)))
     running.stream("burst", frames_total=counting(60), ood_frames_total=counting(60, range(10, 15)))

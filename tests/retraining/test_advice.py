@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from driftsight.synthetic.patterns import pattern
-from driftsight.synthetic.perturbations import blur, to_jpeg
+from driftsight.synthetic.perturbations import blur, noise, tint, to_jpeg
 from tests.retraining.support import DAY, HOUR, Site, tinted, vectors
 from tests.support import WINDOW, npy_bytes, picture, pictures
 
@@ -54,10 +54,23 @@ def test_a_fault_that_comes_and_goes_never_advises(camera):
     assert any(window["alarm"] for window in camera.windows)
 
 
-def test_a_camera_that_blacks_out_a_third_of_its_frames_never_advises(camera):
-    contents = [picture(1000 + index) if index % 3 else BLACK[index // 3] for index in range(10 * WINDOW)]
+@pytest.mark.parametrize(
+    ("colour", "every"), [("black", 3), ("black", 10), ("white", 1), ("#1e1e1e", 1), ("green", 3)]
+)
+def test_a_camera_that_goes_blank_in_some_or_all_frames_never_advises(camera, colour, every):
+    blank = Image.new("RGB", (64, 48), colour)
+    contents = [
+        picture(1000 + n) if n % every else to_jpeg(noise(tint(blank, (1 - n % 5 / 50,) * 3), 2))
+        for n in range(8 * WINDOW)
+    ]
     assert not any(camera.advised_by_window(contents))
     assert (camera.windows[-1]["alarm"], camera.windows[-1]["why"]["fault"]) == (True, None)
+
+
+def test_a_blank_frame_now_and_then_does_not_hide_drift(camera):
+    white = to_jpeg(noise(Image.new("RGB", (64, 48), (250,) * 3), 2))
+    contents = [content if n % 10 else white for n, content in enumerate(tinted(5))]
+    assert camera.advised_by_window(contents)[-1]
 
 
 def test_new_nights_are_as_dark_and_do_advise(camera):

@@ -9,8 +9,10 @@ import pytest
 import driftsight
 from driftsight.service.retraining.book import Book
 from driftsight.service.storage import open_storage
-from tests.retraining.support import DAY, HOUR, MINUTE, Site, vectors
-from tests.support import WINDOW
+from driftsight.synthetic.patterns import pattern
+from driftsight.synthetic.perturbations import tint, to_jpeg
+from tests.retraining.support import DAY, HOUR, MINUTE, Site, tinted, vectors
+from tests.support import WINDOW, npy_bytes, pictures
 
 
 @pytest.fixture
@@ -93,6 +95,42 @@ def test_a_stream_that_recovers_and_drifts_again_has_a_new_episode(start, wait):
     assert site.notify() == "not_advised"
     site.drift("a")
     assert site.notify() == "requested"
+
+
+def test_a_change_that_returns_each_night_is_one_episode_until_another_kind_comes(start, wait):
+    outcomes = []
+    for night, shift in enumerate([2, 2, 3, 2, -2]):
+        site = start(silent_after="7d")
+        site.feed(vectors(5, shift, seed=night))
+        outcomes.append(site.notify())
+        wait(10 * HOUR)
+        site.feed(vectors(2, shift, seed=10 + night) + vectors(5))
+        assert site.total("drift_alarm") == 0
+        wait(14 * HOUR + MINUTE)
+    assert outcomes == ["requested", "same_episode", "same_episode", "same_episode", "requested"]
+
+
+def test_pictures_that_flap_keep_their_episode_and_other_pictures_do_not(start, monitor):
+    site, noticed, changed = start(monitor), [], tinted(10)
+    blue = [to_jpeg(tint(pattern(seed, (64, 48)), (0.5, 0.9, 1))) for seed in range(5 * WINDOW)]
+    for contents in (changed[: 5 * WINDOW], changed[5 * WINDOW :], blue):
+        site.feed(contents)
+        saved = site.replica.ledger.roster.streams["a"].saved
+        noticed.append(saved.advice.grounds(saved.state, None).noticed)
+        site.feed(pictures(4 * WINDOW))
+        assert site.total("drift_alarm") == 0
+    assert noticed[0] == noticed[1] < noticed[2]
+
+
+def test_a_season_that_reaches_cameras_days_apart_is_one_episode(start, wait):
+    site, outcomes = start(silent_after="7d"), []
+    rows = np.random.default_rng(0).normal(size=(4000, 16)) + np.linspace(0, 1.2, 4000)[:, None]
+    for camera in "ab":
+        site.feed(list(map(npy_bytes, rows)), camera)
+        outcomes.append(site.notify())
+        wait(2 * DAY)
+    site.drift("c")
+    assert [*outcomes, site.notify()] == ["requested", "same_episode", "requested"]
 
 
 def test_a_retrained_reference_keeps_the_cooldown_and_gets_one_request_of_its_own(

@@ -23,7 +23,7 @@ from tests.support import WINDOW, pictures
 @pytest.fixture
 def copying(storage, tmp_path, receiver):
     @contextmanager
-    def start(monitor, **options):
+    def start(monitor, storage=storage, **options):
         options = {"frame_store": str(tmp_path / "frames"), "retrain_webhook": receiver.url} | options
         site = Site(monitor, storage, **options)
         with retraining_duties(site.replica, site.trigger):
@@ -82,9 +82,21 @@ def test_under_load_the_chosen_frames_are_among_those_that_a_bucket_got(
         assert store.read(frame.copy.removeprefix(f"{bucket}/")) == contents[int(frame.id)]
 
 
-def test_sweeps_leave_only_what_was_chosen_or_requested_or_is_not_ours(vector_monitor, copying, tmp_path):
+def test_frames_with_copies_come_before_those_that_are_gone(vector_monitor, copying, monkeypatch):
+    monkeypatch.setattr(Ration, "take", lambda self, stream, cost, now: stream == "copied")
+    with copying(vector_monitor, retrain_frames=25) as site:
+        post_all(site, vectors(5, 2), "copied")
+        post_all(site, vectors(5, -3), "gone")
+    frames = site.trigger.decide().request.frames
+    assert [bool(frame.copy) for frame in frames] == [True] * 20 + [False] * 5
+
+
+@pytest.mark.parametrize("dry_run", [False, True])
+def test_sweeps_leave_only_what_was_chosen_or_requested_or_is_not_ours(
+    vector_monitor, copying, tmp_path, dry_run
+):
     contents = vectors(5, 2)
-    with copying(vector_monitor) as site:
+    with copying(vector_monitor, retrain_dry_run=dry_run) as site:
         post_all(site, contents)
     requested = {frame.copy: contents[int(frame.id)] for frame in site.trigger.decide().request.frames}
     (theirs := Path(min(requested)).with_name("frame-labels.csv")).touch()
@@ -96,6 +108,33 @@ def test_sweeps_leave_only_what_was_chosen_or_requested_or_is_not_ours(vector_mo
     assert stored(tmp_path).keys() == requested.keys() | {str(theirs)}
     for copy, content in requested.items():
         assert np.array_equal(np.load(copy), np.load(io.BytesIO(content)))
+
+
+def test_a_namesake_with_state_of_its_own_sweeps_none_of_our_copies(vector_monitor, copying, tmp_path):
+    with copying(vector_monitor) as site:
+        post_all(site, vectors(5, 2))
+    ours = stored(tmp_path)
+    with copying(vector_monitor, open_storage(str(tmp_path / "other state"))) as namesake:
+        post_all(namesake, vectors(1))
+    for _ in range(2):
+        namesake.replica.frame_store.sweep(partial(wanted_copies, namesake.replica))
+    assert (len(ours), stored(tmp_path)) == (5 * WINDOW, ours)
+
+
+def test_a_store_that_hangs_on_a_listing_holds_up_no_request(vector_monitor, copying, monkeypatch):
+    with copying(vector_monitor) as site:
+        post_all(site, vectors(5, 2))
+    sizes, released = Folder.sizes, threading.Event()
+
+    def hanging(self, prefix):
+        released.wait(20 * (self is not site.replica.storage))
+        return sizes(self, prefix)
+
+    monkeypatch.setattr(Folder, "sizes", hanging)
+    monkeypatch.setattr(frame_store, "LISTING_SECONDS", 0.1)
+    frames = site.trigger.decide().request.frames
+    released.set()
+    assert ({frame.copy for frame in frames}, site.total("frame_store_failures_total")) == ({None}, 1)
 
 
 def test_the_store_never_outgrows_its_size(vector_monitor, copying, tmp_path):

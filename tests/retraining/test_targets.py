@@ -12,9 +12,10 @@ import pytest
 
 from driftsight.errors import DriftsightError
 from driftsight.service.kafka import sender
+from driftsight.service.retraining import courier
 from driftsight.service.retraining.targets import open_target
 from driftsight.settings import load_settings
-from tests.retraining.support import Site
+from tests.retraining.support import Receiver, Site
 
 STREAM = "$(touch made); `x` 'süd' \"1\" {{ 7 }}\n%s"
 SECRET = "s3cret-Token"
@@ -84,6 +85,33 @@ def test_no_redirect_is_followed_and_no_secret_is_quoted(made, receiver, secret_
     with pytest.raises(OSError, match=f"answered {status}") as raised:
         target(retrain_webhook=f"{receiver.url}/?key={SECRET}", retrain_secret_file=secret_file)(made)
     assert (len(receiver.posts), SECRET in str(raised.value)) == (1, False)
+
+
+def test_a_proxy_never_sees_a_secret_in_plain_http(made, receiver, secret_file, monkeypatch):
+    with Receiver() as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url)
+        monkeypatch.setenv("no_proxy", "none")
+        target(retrain_webhook=receiver.url, retrain_secret_file=secret_file)(made)
+    assert (len(receiver.posts), proxy.posts) == (1, [])
+
+
+def test_a_slow_target_does_not_hold_up_a_stop(vector_monitor, storage, receiver, monkeypatch):
+    monkeypatch.setattr(courier, "STOP_SECONDS", 0.1)
+    asked, released = threading.Event(), threading.Event()
+
+    def slowly(post):
+        asked.set()
+        released.wait(20)
+        return (200,)
+
+    receiver.answer = slowly
+    site = Site(vector_monitor, storage, retrain_webhook=receiver.url, retrain_timeout="1h")
+    site.drift("a")
+    site.trigger.decide()
+    with site.trigger.courier.running():
+        assert asked.wait(30)
+    assert site.trigger.decide().outcome == "pending"
+    released.set()
 
 
 def test_a_webhook_that_hangs_is_given_up(made, receiver):

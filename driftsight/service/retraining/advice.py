@@ -12,6 +12,7 @@ from driftsight.monitor.reference import Reference
 from driftsight.monitor.results import WindowResult
 from driftsight.monitor.streams import StreamState
 from driftsight.monitor.watch import FAULT_MEMORY
+from driftsight.service.retraining.spell import Spell
 from driftsight.settings import ServeOptions
 
 # The window in which a fault starts may pass for drift, so one window is not enough.
@@ -47,10 +48,11 @@ class Advice:
 
     sudden: Case = field(default_factory=Case)
     slow: Case = field(default_factory=Case)
+    spell: Spell | None = None
     # Windows that are still too near a camera fault to count.
     wary_windows: int = 0
-    # Ids of black frames, among them all that the open window finds most telling.
-    black_frames: list[str | int] = field(default_factory=list)
+    # Since the last window closed.
+    blank_frames: int = 0
     # The stream's count of frames at its last one from a backlog, and when it last had a live one.
     last_backlog_frame: int = 0
     last_live: float = 0
@@ -75,37 +77,46 @@ class Advice:
             self.last_live = now
         else:
             self.last_backlog_frame = state.frames
-        if _is_blacked_out(assessment):
-            self.black_frames = [*self.black_frames, assessment.frame.id]
-        if state.open.count > 1:  # Else the window that this frame closed has yet to be weighed.
-            telling = [frame.id for _, frame in state.open.telling]
-            self.black_frames = [name for name in telling if name in self.black_frames]
+        self.blank_frames += _is_blank(assessment)
 
-    def weigh(self, state: StreamState, window: WindowResult, reference: Reference, distance: float) -> None:
+    def weigh(
+        self, state: StreamState, window: WindowResult, reference: Reference, options: ServeOptions
+    ) -> None:
         """For the window that it has just closed. One with frames of a backlog can only withdraw advice."""
+        blank, self.blank_frames = self.blank_frames, 0
         if window.drift is None:
             return
         live = self.last_backlog_frame <= state.frames - state.open.count - window.count
-        if window.why and (window.why.fault or self._is_mostly_black(window.why.frames)):
+        # The alarm names a fault only if it is in most frames, but a camera may go blank now and then.
+        if window.why and (window.why.fault or (blank > 1 and 2 * blank > window.ood_frames)):
             self.wary_windows = FAULT_MEMORY
         elif self.wary_windows:
             self.wary_windows -= 1
             state.journal.start_anew()  # The fault's frames are the most unusual, and not worth labelling.
         counts = live and not self.wary_windows
-        self._weigh_sudden(state, counts)
-        self._weigh_slow(state, window, counts and window.slow_hellinger >= distance, reference)
+        self._weigh_sudden(state, window, counts, reference, options.retrain_cooldown)
+        far = window.slow_hellinger >= options.retrain_slow_distance
+        self._weigh_slow(state, window, counts and far, reference)
 
-    def _is_mostly_black(self, telling: list[str | int]) -> bool:
-        """The alarm names a fault only if it is in most frames, but a camera may black out now and then."""
-        return 2 * sum(name in self.black_frames for name in telling) > len(telling)
-
-    def _weigh_sudden(self, state: StreamState, counts: bool) -> None:
+    def _weigh_sudden(
+        self, state: StreamState, window: WindowResult, counts: bool, reference: Reference, pause: timedelta
+    ) -> None:
         alarm = state.watch.alarm
         onset = state.watch.episode_start if alarm.episode else None
         # What follows a fault is a change of its own, unless it was there before.
         if onset != self.sudden.onset or (self.wary_windows and self.sudden.windows < WINDOWS_TO_CONFIRM):
             self.sudden = Case(onset, time.time())
-        self.sudden.windows += counts and alarm.raised and not alarm.calm_windows
+        if not (counts and alarm.raised and alarm.episode) or alarm.calm_windows:
+            return
+        case = self.sudden
+        case.windows += 1
+        # The rest says how far the frames scatter, which every kind of change raises.
+        change = alarm.episode.change[: -state.baseline(reference).shift.taps]
+        spell = Spell(window.baseline, change, case.noticed, time.time())
+        if case.windows == 1 and self.spell and self.spell.returns_as(spell, pause):
+            case.noticed = self.spell.noticed
+        elif case.windows >= WINDOWS_TO_CONFIRM:
+            self.spell = spell
 
     def _weigh_slow(
         self, state: StreamState, window: WindowResult, counts: bool, reference: Reference
@@ -121,8 +132,9 @@ class Advice:
             self.slow.windows += 1
 
 
-def _is_blacked_out(assessment: Assessment) -> bool:
-    baseline = assessment.baseline
-    properties = assessment.features[baseline.width :]
-    black = picture_fault(baseline.usual_properties, properties, other_content=True) == "black"
-    return black and bool(properties[CONTRAST] < FLAT_CONTRAST)
+def _is_blank(assessment: Assessment) -> bool:
+    """Unusual, and of one colour, as from a lens cap, a glare or a decoder with no signal."""
+    usual, properties = assessment.baseline.usual_properties, assessment.features[assessment.baseline.width :]
+    if not assessment.ood or not len(properties):
+        return False
+    return bool(properties[CONTRAST] < min(FLAT_CONTRAST, usual[CONTRAST] / 3))

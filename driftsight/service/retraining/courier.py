@@ -21,6 +21,8 @@ LOOK_SECONDS = 5
 FIRST_RETRY_SECONDS, MOST_DOUBLINGS = 1, 9
 # Beyond the time limit, before an attempt is taken to have died with its replica.
 GRACE_SECONDS = 2
+# For an attempt that is under way at a stop. Kubernetes allows 30 seconds for the whole stop.
+STOP_SECONDS = 10
 
 log = structlog.get_logger()
 
@@ -47,7 +49,7 @@ class Courier:
         finally:
             self._stopping = True
             self.wake()
-            thread.join(self._attempt_seconds)
+            thread.join(STOP_SECONDS)
 
     def step(self) -> float:
         """Make an attempt if one is due. Returns the seconds until the next look, or raises `OSError`."""

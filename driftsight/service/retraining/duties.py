@@ -23,4 +23,6 @@ def retraining_duties(replica: Replica, trigger: Trigger) -> Iterator[None]:
 def wanted_copies(replica: Replica) -> set[str]:
     """Those that any replica's streams have chosen, and those of the latest requests."""
     chosen = [saved.shortlist.copies for saved in replica.states.read_all()]
-    return set(chain(*chosen, *Book(replica.storage, replica.reporter.metrics.model).read().copies))
+    for dry_run in (False, True):
+        chosen += Book(replica.storage, replica.reporter.metrics.model, dry_run).read().copies
+    return set(chain(*chosen))

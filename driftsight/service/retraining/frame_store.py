@@ -21,15 +21,15 @@ from PIL import Image
 from driftsight.errors import DriftsightError, first_line
 from driftsight.features.frames import Content
 from driftsight.service.retraining.metrics import RetrainingMetrics
+from driftsight.service.retraining.own_folders import OwnFolders
 from driftsight.service.retraining.ration import Ration
 from driftsight.service.storage import open_storage
-from driftsight.service.streams.state import safe_name
 from driftsight.settings import ServeOptions
 
 # A larger frame counts as several against the rate.
 USUAL_BYTES = 256 * 1024
 MOST_QUEUED_BYTES = 32 * 2**20
-SWEEP_SECONDS, RETRY_SECONDS, DRAIN_SECONDS = 300, 5, 5
+SWEEP_SECONDS, RETRY_SECONDS, DRAIN_SECONDS, LISTING_SECONDS = 300, 5, 5, 10
 # Of the free room, a replica fills one part in so many between two sweeps, since others write too.
 SHARERS = 4
 COPY_NAME = re.compile(r"[0-9a-f]{24}/frame-[0-9a-f]{24}\.\w+")
@@ -38,14 +38,16 @@ log = structlog.get_logger()
 
 
 class FrameStore:
-    def __init__(self, location: str, model: str, options: ServeOptions, metrics: RetrainingMetrics) -> None:
+    def __init__(
+        self, location: str, folders: OwnFolders, options: ServeOptions, metrics: RetrainingMetrics
+    ) -> None:
         location = location.removeprefix("file://").rstrip("/")
         self._location = location if "://" in location else str(Path(location).expanduser().absolute())
         try:
             self._storage = open_storage(self._location, listed="frame-*")
         except OSError as error:
             raise DriftsightError(f"Cannot use the store that --frame-store names: {error}.") from None
-        self._folder, self._metrics = safe_name(f"{model}/{options.group}"), metrics
+        self._folders, self._metrics = folders, metrics
         self._ration = Ration(options.frame_store_rate)
         self._most_bytes = options.frame_store_megabytes * 10**6
         self._queue: queue.SimpleQueue[tuple[str, bytes] | None] = queue.SimpleQueue()
@@ -67,17 +69,27 @@ class FrameStore:
                 return None
             data, suffix = _as_file(picture)
             self._queued_bytes += len(data)
-        key = f"{self._folder}/frame-{secrets.token_hex(12)}.{suffix}"
+        key = f"{self._folders.written}/frame-{secrets.token_hex(12)}.{suffix}"
         self._queue.put((key, data))
         return self._address(key)
 
     def copies(self) -> set[str]:
-        """Those that exist. If the store is down, a request goes without them."""
-        try:
-            return set(map(self._address, self._sizes()))
-        except OSError as error:
-            self._failed(error)
+        """Those that exist. If the store is down or hangs, a request goes without them."""
+        found: set[str] = set()
+
+        def look() -> None:
+            try:
+                found.update(map(self._address, self._sizes()))
+            except OSError as error:
+                self._failed(error)
+
+        # Not a pool's thread, which the process would wait for at its end.
+        (looker := threading.Thread(target=look, name="lister", daemon=True)).start()
+        looker.join(LISTING_SECONDS)
+        if looker.is_alive():
+            self._failed(OSError(f"no listing came within {LISTING_SECONDS} seconds"))
             return set()
+        return found
 
     def sweep(self, wanted: Callable[[], Collection[str]]) -> None:
         """Delete what was unwanted at the last sweep too: a new copy's owner has then had time to choose."""
@@ -134,9 +146,8 @@ class FrameStore:
             stopping.wait(SWEEP_SECONDS if self._measured.is_set() else RETRY_SECONDS)
 
     def _sizes(self) -> dict[str, int]:
-        return {
-            key: size for key, size in self._storage.sizes(self._folder).items() if COPY_NAME.fullmatch(key)
-        }
+        listed = (item for folder in self._folders.names() for item in self._storage.sizes(folder).items())
+        return {key: size for key, size in listed if COPY_NAME.fullmatch(key)}
 
     def _address(self, key: str) -> str:
         return f"{self._location}/{key}"

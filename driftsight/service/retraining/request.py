@@ -111,13 +111,15 @@ class RetrainingRequest:
 
 
 def _worth_labelling(streams: list[SavedStream], count: int, copies: Container[str]) -> list[FrameToLabel]:
-    candidates, stream_of = [], {}
+    kept: list[NotableFrame] = []
+    others: list[NotableFrame] = []
+    stream_of = {}
     for saved in streams:
         copied = [frame for frame in saved.shortlist.journal.unusual if _is_copied(frame, copies)]
         for frame in copied or saved.state.journal.unusual:
-            candidates.append(frame)
+            (kept if copied or (frame.keepsake and frame.keepsake.link) else others).append(frame)
             stream_of[id(frame)] = saved.state.stream
-    chosen = most_diverse(candidates, count)[:count]
+    chosen = [*most_diverse(kept, count), *most_diverse(others, count)][:count]
     return [FrameToLabel.of(frame, stream_of[id(frame)], copies) for frame in chosen]
 
 

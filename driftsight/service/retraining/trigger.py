@@ -6,7 +6,6 @@ from dataclasses import asdict, dataclass
 import structlog
 
 from driftsight.service.replica import Replica
-from driftsight.service.retraining.advice import Grounds
 from driftsight.service.retraining.book import Book, Page
 from driftsight.service.retraining.courier import Courier
 from driftsight.service.retraining.metrics import Outcome
@@ -58,8 +57,7 @@ class Trigger:
             for saved in self._replica.states.read_all()
             if (grounds := saved.advice.grounds(saved.state, self._options.silent_after))
         ]
-        episode = [one for one in advising if _is_new(one.grounds, one.saved.state.reference_id, page)]
-        if not episode:
+        if not (episode := _new_episode(advising, page)):
             return Decision("same_episode" if advising else "not_advised")
         copies = self._replica.frame_store.copies() if self._replica.frame_store else set()
         request = RetrainingRequest.of(self.model, episode, self._options.retrain_frames, copies)
@@ -89,6 +87,13 @@ class Trigger:
         )
 
 
-def _is_new(grounds: Grounds, reference_id: str, page: Page) -> bool:
-    """Drift from a retrained reference is news, however soon it shows."""
-    return grounds.noticed > page.episode_end or reference_id not in page.references
+def _new_episode(advising: list[Advising], page: Page) -> list[Advising]:
+    def is_old(one: Advising) -> bool:
+        """Drift from a retrained reference is news, however soon it shows."""
+        return one.grounds.noticed <= page.episode_end and one.saved.state.reference_id in page.references
+
+    new = [one for one in advising if not is_old(one)]
+    # A season takes weeks to reach all cameras.
+    if any(one.grounds.cause == "slow change" and is_old(one) for one in advising):
+        return [one for one in new if one.grounds.cause == "drift"]
+    return new

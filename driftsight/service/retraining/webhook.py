@@ -26,7 +26,9 @@ class _NoRedirects(urllib.request.HTTPRedirectHandler):
 class Webhook:
     def __init__(self, url: str, options: RetrainOptions) -> None:
         self._url, self._options, self._format = url, options, options.retrain_format
-        self._opener = urllib.request.build_opener(_NoRedirects)
+        # A proxy from the environment could read the secret in plain HTTP.
+        proxies = urllib.request.ProxyHandler(None if url.lower().startswith("https://") else {})
+        self._opener = urllib.request.build_opener(_NoRedirects, proxies)
         if (path := AIRFLOW_PATHS.get(self._format)) and not re.search(f"{path}[^/]+/dagRuns$", url):
             raise DriftsightError(f"For {self._format}, --retrain-webhook ends in {path}DAG_ID/dagRuns.")
         if not self._secret() and options.retrain_user:

@@ -163,7 +163,7 @@ class Ledger:
         saved.advice.note_frame(state, assessment, frame.came_after, self._options)
         saved.shortlist.add(assessment)
         if seen.window:
-            saved.advice.weigh(state, seen.window, self.fleet.reference, self._options.retrain_slow_distance)
+            saved.advice.weigh(state, seen.window, self.fleet.reference, self._options)
             saved.shortlist.close(state.watch, near_fault=bool(saved.advice.wary_windows))
         self._reporter.scored(frame, seen, late, state.reference_id)
         return seen
