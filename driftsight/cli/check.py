@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from driftsight.cli.options import JsonFlag, with_settings
+from driftsight.cli.options import JsonFlag, reference_path, with_settings
 from driftsight.cli.terminal import messages, plain, results
 from driftsight.cli.traffic import TRAFFIC_PANELS, LiveFlag, as_for_fit, counted, show_logs
 from driftsight.errors import DriftsightError
@@ -53,9 +53,10 @@ def check(
         raise DriftsightError(
             f"Name at most {MOST_SAMPLES} files. `driftsight score` takes a folder of images."
         )
+    reference = reference_path(settings) if settings.reference else None
     if report:
-        check_writable(report, inputs=[*(files or []), *filter(None, [settings.reference])])
-    monitor = Monitor(settings.reference, **settings.subset(RuntimeOptions)) if settings.reference else None
+        check_writable(report, inputs=[*(files or []), *filter(None, [reference])])
+    monitor = Monitor(reference, **settings.subset(RuntimeOptions)) if reference else None
     inspector, shown = Inspector(settings if monitor else as_for_fit(settings), monitor), []
     show_logs()
     newest = count * RECORDS_PER_SAMPLE

@@ -67,10 +67,16 @@ def with_settings(panels: dict[str, Iterable[str]]) -> Callable[[Command], Comma
     return decorate
 
 
-def reference_path(settings: Settings) -> Path:
+def reference_location(settings: Settings) -> str:
     if settings.reference is None:
         raise DriftsightError("Name the reference with --reference FILE. `driftsight fit` makes one.")
     return settings.reference
+
+
+def reference_path(settings: Settings) -> Path:
+    if "://" in (location := reference_location(settings)):
+        raise DriftsightError("Only serve takes a reference by its URL. Download it, and name the file.")
+    return Path(location)
 
 
 def _flag(name: str, panel: str) -> Any:

@@ -1,4 +1,4 @@
-from driftsight.cli.options import reference_path, with_settings
+from driftsight.cli.options import reference_location, with_settings
 from driftsight.settings import (
     FormatOptions,
     ListenOptions,
@@ -25,4 +25,4 @@ def serve(settings: Settings) -> None:
     """Watch live frames from Kafka and HTTP, and export Prometheus metrics."""
     from driftsight.service import server
 
-    server.serve(reference_path(settings), settings)
+    server.serve(reference_location(settings), settings)

@@ -1,6 +1,7 @@
 """The reference, and its file: a zip of JSON and the encoder's graph."""
 
 import hashlib
+import io
 import os
 import zipfile
 import zlib
@@ -76,9 +77,10 @@ class Reference:
         return cls(contents, graph, _digest(contents.model_dump_json().encode(), graph))
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Self:
+    def load(cls, path: str | os.PathLike[str], content: bytes | None = None) -> Self:
+        """Given the file's `content`, `path` only names it in errors."""
         try:
-            with zipfile.ZipFile(path) as archive:
+            with zipfile.ZipFile(path if content is None else io.BytesIO(content)) as archive:
                 if (version := int(archive.read(_VERSION))) > FORMAT_VERSION:
                     raise DriftsightError(
                         f"{path} has format {version}, from a newer driftsight. Upgrade to read it."

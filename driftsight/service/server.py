@@ -23,14 +23,14 @@ from driftsight.settings import ServeOptions
 log = structlog.get_logger()
 
 
-def serve(reference: Path, options: ServeOptions) -> None:
+def serve(reference: str, options: ServeOptions) -> None:
     """Run until SIGTERM or SIGINT."""
     _check_kafka_options(options)
     # Before any stream is claimed: a second service started by mistake must not disturb the first.
     listener = listen(options)
     configure_logs()
     references = ReferenceFile(reference, options)
-    metrics = Metrics(options.model or reference.stem, options.silent_after)
+    metrics = Metrics(options.model or Path(reference).stem, options.silent_after)
     sender = Sender(options) if options.written_topics else None
     reporter = Reporter(metrics, sender, options)
     try:

@@ -73,6 +73,12 @@ class Bucket:
         with _as_os_errors():
             return {blob["path"]: blob["size"] for blob in self._store.list(prefix).collect()}
 
+    def version(self, key: str) -> tuple[int, str | None]:
+        """A blob's size, and a tag that changes with its content."""
+        with _as_os_errors():
+            head = self._store.head(key)
+        return head["size"], head["e_tag"]
+
     def read(self, key: str) -> bytes:
         with _as_os_errors():
             return bytes(self._store.get(key).bytes())

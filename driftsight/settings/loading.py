@@ -34,7 +34,7 @@ def validated(model: type[OptionsT], values: dict[str, Any]) -> OptionsT:
 
 def load_settings(flags: dict[str, Any], config: Path | None) -> Settings:
     """Flags come before variables, and those before the file."""
-    values = (_read_config(config) if config else {}) | EnvSettingsSource(Settings)() | flags
+    values = (_read_config(config) if config else {}) | _read_variables() | flags
     settings = validated(Settings, values)
     _refuse_secret_flags(flags, settings)
     for name in values.keys() - SECRET_SETTINGS:
@@ -44,6 +44,14 @@ def load_settings(flags: dict[str, Any], config: Path | None) -> Settings:
                 "Give credentials in variables, such as AWS_SECRET_ACCESS_KEY."
             )
     return settings
+
+
+def _read_variables() -> dict[str, Any]:
+    values = EnvSettingsSource(Settings)()
+    # Kubernetes sets DRIFTSIGHT_PORT=tcp://ADDRESS:PORT in every pod beside a Service named driftsight.
+    if values.get("port", "").startswith("tcp://"):
+        del values["port"]
+    return values
 
 
 def _refuse_secret_flags(flags: dict[str, Any], settings: Settings) -> None:

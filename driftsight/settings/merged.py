@@ -1,6 +1,5 @@
 """All commands' settings together, so that one file can serve them all."""
 
-from pathlib import Path
 from typing import Any
 
 from pydantic import Field, SecretStr
@@ -13,7 +12,9 @@ from driftsight.settings.service import ServeOptions
 class Settings(BaseSettings, FitOptions, ServeOptions):
     model_config = SettingsConfigDict(env_prefix="DRIFTSIGHT_", env_ignore_empty=True)
 
-    reference: Path | None = Field(None, description="The file that fit wrote.")
+    reference: str | None = Field(
+        None, description="The file that fit wrote. serve also takes s3://BUCKET/KEY."
+    )
 
     def subset(self, options: type[Options]) -> dict[str, Any]:
         return self.model_dump(include=set(options.model_fields), exclude_unset=True)

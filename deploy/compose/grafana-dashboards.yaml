@@ -1,0 +1,5 @@
+apiVersion: 1
+providers:
+  - name: driftsight
+    type: file
+    options: {path: /etc/dashboards}

@@ -1,0 +1,5 @@
+apiVersion: v1
+kind: ConfigMap
+{{ include "driftsight.metadata" (list . "" dict) }}
+data:
+  settings.yaml: | {{- include "driftsight.settings" . | nindent 4 }}
