@@ -3,7 +3,7 @@
 from typing import Any
 
 from pydantic import Field, SecretStr
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
 from driftsight.settings.grafana import GrafanaOptions
 from driftsight.settings.options import FitOptions, Options
@@ -16,6 +16,12 @@ class Settings(BaseSettings, FitOptions, ServeOptions, GrafanaOptions):
     reference: str | None = Field(
         None, description="The file that fit wrote. serve also takes s3://BUCKET/KEY."
     )
+
+    @classmethod
+    def settings_customise_sources(  # type: ignore[override]
+        cls, _: type[BaseSettings], init_settings: PydanticBaseSettingsSource, **__: object
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return (init_settings,)  # load_settings has read the variables already.
 
     def subset(self, options: type[Options]) -> dict[str, Any]:
         return self.model_dump(include=set(options.model_fields), exclude_unset=True)
