@@ -5,3 +5,4 @@ token-file: /data/token
 brokers: kafka:19092
 topic: frames
 thumbnails: true
+retrain-dry-run: true

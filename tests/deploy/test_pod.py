@@ -11,12 +11,14 @@ import yaml
 from driftsight.demo.process import ServiceProcess
 from driftsight.service.storage import Bucket
 from tests.deploy.chart import render
-from tests.service.test_http import request
+from tests.service.test_http import free_port, request
 from tests.support import ROOT, picture, pictures
 from tests.wire import clients
 
-TOKEN = "a-token-for-the-tests"
-SECRETS = {("driftsight-token", "token"): TOKEN}
+SECRETS = {
+    ("driftsight-token", "token"): "a-token-for-the-tests",
+    ("driftsight-airflow", "password"): "secret",
+}
 
 
 @contextmanager
@@ -50,7 +52,8 @@ def on_loopback(topics):
 
 
 def test_a_deployment_reads_kafka_and_lets_alertmanager_in(topics, reference, tmp_path):
-    chart = render("kafka", settings=on_loopback(topics))
+    airflow = {"retrain-webhook": f"http://127.0.0.1:{free_port()}/api/v2/dags/retrain_gate/dagRuns"}
+    chart = render("kafka", settings=on_loopback(topics) | airflow)
     alerting = chart.spec("AlertmanagerConfig")
     (webhook,) = alerting["receivers"][0]["webhookConfigs"]
     login = webhook["httpConfig"]["authorization"]
@@ -64,7 +67,8 @@ def test_a_deployment_reads_kafka_and_lets_alertmanager_in(topics, reference, tm
     with run_pod(chart, tmp_path, reference) as service:
         service.wait_for(lambda: service.total("frames_total") == 3)
         assert f'model="{labels["model"]}"' in service.scrape()
-        assert request(service.url, urlsplit(webhook["url"]).path, body, headers)[0] == 200
+        status, answer = request(service.url, urlsplit(webhook["url"]).path, body, headers)
+        assert (status, answer["outcome"]) == (200, "not_advised")
     assert service.process.returncode == 0
     assert list((tmp_path / "data").rglob("*.json"))
 

@@ -22,6 +22,7 @@ REFUSALS = [
     ("sidecar", {"replicas": None, **SHARED}, "set settings.brokers and settings.features-topic"),
     ("scaled", {"settings": {"features-topic": None}}, "would split a stream"),
     ("scaled", {"serviceMonitor": {"enabled": False}}, "reads the Kafka lag from Prometheus"),
+    ("kserve", {"alertmanagerConfig": {"enabled": True}}, "set settings.retrain-webhook"),
     ("sidecar", {"port": 8080}, "has the monitor's port"),
     ("kafka", {"image": {}}, "Set image.repository"),
     ("kafka", {"token": {"secret": ""}}, "Set token.secret"),
@@ -48,6 +49,7 @@ def test_unsafe_values_are_refused_with_the_way_out(example, values, way_out):
     ("example", "values", "replicas", "strategy"),
     [
         ("kserve", SHARED, 1, "Recreate"),
+        ("kserve", {"settings": None}, 1, "Recreate"),
         ("kafka", {"keyedByStream": True}, 1, "Recreate"),
         ("kafka", {"replicas": 3, "keyedByStream": True, **SHARED}, 3, "RollingUpdate"),
         ("kserve", {"settings": FEATURES, "state": {"accessMode": "ReadWriteMany"}}, 1, "RollingUpdate"),

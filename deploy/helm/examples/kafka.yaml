@@ -6,6 +6,12 @@ reference:
 settings:
   brokers: kafka.kafka:9092
   topic: frames
+  retrain-webhook: http://airflow.airflow:8080/api/v2/dags/retrain_gate/dagRuns
+  retrain-format: airflow3
+  retrain-user: driftsight
+env:
+  - name: DRIFTSIGHT_RETRAIN_SECRET
+    valueFrom: {secretKeyRef: {name: driftsight-airflow, key: password}}
 
 # kube-prometheus-stack selects by the name of its own release.
 serviceMonitor: {enabled: true, labels: {release: prometheus}}

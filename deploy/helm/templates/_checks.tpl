@@ -1,9 +1,10 @@
 {{- /* Why two replicas must not run at once. Empty if they may. */}}
 {{- define "driftsight.whyAlone" -}}
+{{- $settings := include "driftsight.settings" . | fromYaml -}}
 {{- if not (or .Values.state.url (eq .Values.state.accessMode "ReadWriteMany")) -}}
 They must share their state: set state.url to an object store, or state.accessMode to ReadWriteMany.
-{{- else if index .Values.settings "features-topic" -}}
-{{- else if index .Values.settings "open-ingest" | or (not .Values.settings.topic) -}}
+{{- else if index $settings "features-topic" -}}
+{{- else if or (index $settings "open-ingest") (not $settings.topic) -}}
 Frames that come over HTTP reach any of them: set settings.brokers and settings.features-topic.
 {{- else if not .Values.keyedByStream -}}
 Set settings.features-topic or, if every record has its stream as the key, keyedByStream.
@@ -13,6 +14,7 @@ Set settings.features-topic or, if every record has its stream as the key, keyed
 {{- /* What the schema cannot say, or not with the way out. */}}
 {{- define "driftsight.check" -}}
 {{- $name := include "driftsight.name" . }}
+{{- $settings := include "driftsight.settings" . | fromYaml }}
 {{- with .Values }}
   {{- if or (gt (len $name) 55) (not (regexMatch "^[a-z][a-z0-9-]*$" $name)) }}
     {{- fail "Services are named after the release: start its name with a letter, and use no dots and at most 44 characters." }}
@@ -31,11 +33,11 @@ Set settings.features-topic or, if every record has its stream as the key, keyed
   {{- end }}
 
   {{- range $key, $value := dict "reference" "reference" "state" "state" "port" "port" "token" "token.secret" "token-file" "token.secret" }}
-    {{- if hasKey $.Values.settings $key }}
+    {{- if hasKey $settings $key }}
       {{- fail (printf "The chart sets settings.%s. Use the value %s." $key $value) }}
     {{- end }}
   {{- end }}
-  {{- range $key, $value := .settings }}
+  {{- range $key, $value := $settings }}
     {{- if or (regexMatch "(password|token|secret)$" $key) (and (eq $key "kafka") (regexMatch `(?i)password|passphrase|secret|key\.pem|jaas|oauthbearer\.config` (toJson $value))) }}
       {{- fail (printf "settings.%s would put a secret in a ConfigMap. Give DRIFTSIGHT_%s in env, with a secretKeyRef." $key ($key | upper | replace "-" "_")) }}
     {{- end }}
@@ -46,7 +48,7 @@ Set settings.features-topic or, if every record has its stream as the key, keyed
     {{- fail (print "Several replicas would split a stream's frames. " (include "driftsight.whyAlone" $)) }}
   {{- end }}
   {{- if .autoscaling.enabled }}
-    {{- if not (and .autoscaling.prometheus .serviceMonitor.enabled .settings.topic) }}
+    {{- if not (and .autoscaling.prometheus .serviceMonitor.enabled $settings.topic) }}
       {{- fail "autoscaling reads the Kafka lag from Prometheus: set settings.topic, serviceMonitor.enabled and autoscaling.prometheus." }}
     {{- else if .inference.containers }}
       {{- fail "autoscaling would size your model by the monitor's lag. Set replicas to null, and scale by the model's load." }}
@@ -55,6 +57,10 @@ Set settings.features-topic or, if every record has its stream as the key, keyed
     {{- end }}
   {{- end }}
 
+  {{- $target := pick $settings "retrain-webhook" "retrain-topic" "retrain-command" "retrain-dry-run" | values | compact }}
+  {{- if and .alertmanagerConfig.enabled (not (or $target (contains "DRIFTSIGHT_RETRAIN_WEBHOOK" (toJson .env)))) }}
+    {{- fail "alertmanagerConfig needs somewhere to ask for retraining: set settings.retrain-webhook, retrain-topic, retrain-command or retrain-dry-run." }}
+  {{- end }}
   {{- range .inference.containers }}
     {{- range .ports }}
       {{- if eq (int .containerPort) (int $.Values.port) }}
