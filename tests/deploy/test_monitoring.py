@@ -24,6 +24,9 @@ def test_custom_resources_fit_their_operators_schemas(chart):
     manifests = Manifests(chart + render("scaled"))
     for schema in (ServiceMonitor, PrometheusRule, AlertmanagerConfig, ScaledObject):
         schema.model_validate(manifests.all(schema.__name__)[0], extra="forbid", by_name=False)
+    misspelt = json.dumps(chart.named("AlertmanagerConfig")).replace("sendResolved", "sendResolve")
+    with pytest.raises(ValueError, match="sendResolve"):
+        AlertmanagerConfig.model_validate_json(misspelt, extra="forbid")
 
 
 def test_the_rules_are_the_shipped_ones_but_for_one_expression(chart):
