@@ -90,7 +90,10 @@ def test_health_docs_and_logs(serve, tmp_path):
     assert set(request(service.url, "/openapi.json")[1]["paths"]) == {
         "/",
         "/v1/frames",
+        "/v1/alerts",
         "/v1/baselines",
+        "/v1/console",
+        "/v1/console/stream",
         "/metrics",
         "/healthz",
         "/readyz",

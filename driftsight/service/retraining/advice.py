@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Literal, NamedTuple
 
+from driftsight.features.properties import NAMES
+from driftsight.monitor.assessment import Assessment
 from driftsight.monitor.faults import picture_fault
 from driftsight.monitor.reference import Reference
 from driftsight.monitor.results import WindowResult
@@ -16,10 +18,15 @@ from driftsight.settings import ServeOptions
 WINDOWS_TO_CONFIRM = 2
 # A frame that may have waited longer than this, and than twice --max-lag, is part of a backlog.
 LONGEST_WAIT = timedelta(minutes=10)
+# Night may be as dark as a dead camera, but has its lights.
+CONTRAST, FLAT_CONTRAST = NAMES.index("contrast"), 3
+
+
+AdvisedCause = Literal["drift", "slow change"]
 
 
 class Grounds(NamedTuple):
-    cause: Literal["drift", "slow change"]
+    cause: AdvisedCause
     onset: str | int
     # When the change was first seen, by the service's clock, since a camera's may be wrong.
     noticed: float
@@ -42,6 +49,8 @@ class Advice:
     slow: Case = field(default_factory=Case)
     # Windows that are still too near a camera fault to count.
     wary_windows: int = 0
+    # Ids of black frames, among them all that the open window finds most telling.
+    black_frames: list[str | int] = field(default_factory=list)
     # The stream's count of frames at its last one from a backlog, and when it last had a live one.
     last_backlog_frame: int = 0
     last_live: float = 0
@@ -57,20 +66,27 @@ class Advice:
             return Grounds("slow change", slow.onset, slow.noticed)
         return None
 
-    def note_frame(self, state: StreamState, came_after: float, options: ServeOptions) -> None:
+    def note_frame(
+        self, state: StreamState, assessment: Assessment, came_after: float, options: ServeOptions
+    ) -> None:
         """For the frame that the stream has just taken."""
         now, longest = time.time(), max(LONGEST_WAIT, 2 * (options.max_lag or timedelta()))
         if now - came_after <= longest.total_seconds():
             self.last_live = now
         else:
             self.last_backlog_frame = state.frames
+        if _is_blacked_out(assessment):
+            self.black_frames = [*self.black_frames, assessment.frame.id]
+        if state.open.count > 1:  # Else the window that this frame closed has yet to be weighed.
+            telling = [frame.id for _, frame in state.open.telling]
+            self.black_frames = [name for name in telling if name in self.black_frames]
 
     def weigh(self, state: StreamState, window: WindowResult, reference: Reference, distance: float) -> None:
         """For the window that it has just closed. One with frames of a backlog can only withdraw advice."""
         if window.drift is None:
             return
         live = self.last_backlog_frame <= state.frames - state.open.count - window.count
-        if window.why and window.why.fault:
+        if window.why and (window.why.fault or self._is_mostly_black(window.why.frames)):
             self.wary_windows = FAULT_MEMORY
         elif self.wary_windows:
             self.wary_windows -= 1
@@ -78,6 +94,10 @@ class Advice:
         counts = live and not self.wary_windows
         self._weigh_sudden(state, counts)
         self._weigh_slow(state, window, counts and window.slow_hellinger >= distance, reference)
+
+    def _is_mostly_black(self, telling: list[str | int]) -> bool:
+        """The alarm names a fault only if it is in most frames, but a camera may black out now and then."""
+        return 2 * sum(name in self.black_frames for name in telling) > len(telling)
 
     def _weigh_sudden(self, state: StreamState, counts: bool) -> None:
         alarm = state.watch.alarm
@@ -99,3 +119,10 @@ class Advice:
         if counts and self.slow.onset is not None and window.drift and not window.alarm:
             self.slow.noticed = self.slow.noticed or time.time()
             self.slow.windows += 1
+
+
+def _is_blacked_out(assessment: Assessment) -> bool:
+    baseline = assessment.baseline
+    properties = assessment.features[baseline.width :]
+    black = picture_fault(baseline.usual_properties, properties, other_content=True) == "black"
+    return black and bool(properties[CONTRAST] < FLAT_CONTRAST)
