@@ -12,8 +12,6 @@ RUN useradd --uid 65532 --user-group --no-log-init --create-home --home-dir /dat
 USER 65532:65532
 WORKDIR /data
 ENV PATH=/opt/driftsight/bin:$PATH
-# ONNX Runtime would otherwise report its use to Microsoft.
-ENV ORT_DISABLE_TELEMETRY=1
 EXPOSE 8000
 ENTRYPOINT ["driftsight"]
 CMD ["--help"]

@@ -105,6 +105,10 @@ class StreamState:
         if not watch.alarm.calm_windows:  # These show no change, though the alarm has not cleared yet.
             self.journal.select([frame for _, frame in window.telling], changing=watch.is_changing)
         self.journal.note(self.last, window.typical)
+        if (
+            not window.mixture and not watch.alarm.stale
+        ):  # Its frames were chosen before the change was known.
+            self.journal.start_anew()
         return self.last
 
     def relearn(self, reference: Reference) -> None:

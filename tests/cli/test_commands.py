@@ -132,3 +132,14 @@ def test_scan_adds_a_second_opinion(reference, tmp_path):
     verdicts = [[window.get(name) for name in ("drift", "ks_drift", "mmd_drift")] for window in windows]
     assert verdicts == [[False] * 3, [True] * 3, [None] * 3]
     assert "MMD" in run(*arguments).stdout
+
+
+def test_scoring_leaves_no_telemetry_in_the_home_folder(reference, tmp_path, monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    home, frames = tmp_path / "home", write_pictures(tmp_path / "frames", pictures(2))
+    home.mkdir()
+    assert (
+        run("score", frames, "--reference", reference, HOME=str(home), XDG_CACHE_HOME=str(home)).returncode
+        == 0
+    )
+    assert list(home.iterdir()) == []

@@ -42,7 +42,7 @@ def test_the_frames_of_a_change_stand_beside_healthy_ones(monitor):
     assert state.last.alarm
     assert [frame.id for frame in state.journal.unusual] == ["blurred"] * UNUSUAL_KEPT
     assert {frame.id for frame in state.journal.typical} == {"before"}
-    assert [point.drift for point in state.journal.windows] == [False] * 5 + [True] * 7 + [False] * 2
+    assert [point.drift for point in state.journal.windows] == [False] * 6 + [True] * 6 + [False] * 2
 
 
 @pytest.mark.parametrize(("orientation", "size"), [(1, (160, 90)), (6, (90, 160))])
