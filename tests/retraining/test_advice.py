@@ -67,10 +67,13 @@ def test_a_camera_that_goes_blank_in_some_or_all_frames_never_advises(camera, co
     assert (camera.windows[-1]["alarm"], camera.windows[-1]["why"]["fault"]) == (True, None)
 
 
-def test_a_blank_frame_now_and_then_does_not_hide_drift(camera):
-    white = to_jpeg(noise(Image.new("RGB", (64, 48), (250,) * 3), 2))
-    contents = [content if n % 10 else white for n, content in enumerate(tinted(5))]
+def test_a_blank_frame_now_and_then_does_not_hide_drift_and_is_not_for_labelling(camera):
+    blank = to_jpeg(noise(Image.new("RGB", (64, 48), "blue"), 2))
+    contents = [content if n % 10 else blank for n, content in enumerate(tinted(5))]
     assert camera.advised_by_window(contents)[-1]
+    frames = {frame.id for frame in camera.trigger.decide().request.frames}
+    assert len(frames) >= 10
+    assert not frames & {score["id"] for score in camera.scores[::10]}
 
 
 def test_new_nights_are_as_dark_and_do_advise(camera):

@@ -1,5 +1,6 @@
 """One request for each model and episode."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -190,17 +191,19 @@ def test_no_change_to_the_book_is_lost(storage):
     assert len(storage.sizes("retraining")) < 10
 
 
-def test_failures_are_retried_ever_more_slowly_under_one_key(start, receiver, wait):
+def test_failures_are_retried_ever_more_slowly_under_one_key(start, receiver, monkeypatch):
     site, receiver.answer, rests = start(), lambda post: (503,), []
     site.drift("a")
+    clock = [round(time.time())]  # It stands still but for `wait`.
+    monkeypatch.setattr(time, "time", lambda: sum(clock))
+    wait = clock.append
     site.notify()
     for _ in range(11):
         rests.append(0)
         while rest := site.trigger.courier.step():
             wait(rest)
             rests[-1] += rest
-    assert rests[:5] == pytest.approx([1, 2, 4, 8, 16], abs=0.9)
-    assert rests[-2:] == pytest.approx([512, 512], abs=10)
+    assert rests == [1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 512]
     assert [site.total(f"retraining_{name}") for name in ("failures_total", "pending")] == [12, 1]
 
     receiver.answer = lambda post: (200,)

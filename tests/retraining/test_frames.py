@@ -10,12 +10,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from driftsight.service.retraining import frame_store
 from driftsight.service.retraining.duties import retraining_duties, wanted_copies
 from driftsight.service.retraining.ration import Ration
 from driftsight.service.storage import Folder, open_storage
 from driftsight.service.wire.messages import Message
+from driftsight.synthetic.perturbations import noise, to_jpeg
 from tests.retraining.support import Site, tinted, vectors
 from tests.support import WINDOW, pictures
 
@@ -89,6 +91,14 @@ def test_frames_with_copies_come_before_those_that_are_gone(vector_monitor, copy
         post_all(site, vectors(5, -3), "gone")
     frames = site.trigger.decide().request.frames
     assert [bool(frame.copy) for frame in frames] == [True] * 20 + [False] * 5
+
+
+def test_no_blank_frame_is_chosen_among_the_copies(monitor, copying):
+    blank = to_jpeg(noise(Image.new("RGB", (64, 48), "blue"), 2))
+    with copying(monitor) as site:
+        post_all(site, [content if n % 10 else blank for n, content in enumerate(tinted(5))])
+    frames = site.trigger.decide().request.frames
+    assert {Path(frame.copy).read_bytes() == blank for frame in frames} == {False}
 
 
 @pytest.mark.parametrize("dry_run", [False, True])

@@ -1,10 +1,10 @@
 import base64
 import json
 import os
+import select
 import shlex
 import sys
 import threading
-import time
 from dataclasses import asdict
 from pathlib import Path
 
@@ -148,8 +148,8 @@ def test_a_command_that_overruns_is_killed_with_its_children(made, tmp_path):
     command = ["sh", "-c", '(echo begun; sleep 30) > "$0" & wait', str(pipe)]
     with pytest.raises(OSError, match="took over 1 seconds"):
         target(retrain_command=command, retrain_timeout="1s")(made)
-    time.sleep(0.3)
-    assert [os.read(reader, 99), os.read(reader, 99)] == [b"begun\n", b""]  # No writer is left.
+    assert os.read(reader, 99) == b"begun\n"
+    assert select.select([reader], [], [], 20)[0]  # No writer is left.
     os.close(reader)
 
 

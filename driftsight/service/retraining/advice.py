@@ -77,7 +77,7 @@ class Advice:
             self.last_live = now
         else:
             self.last_backlog_frame = state.frames
-        self.blank_frames += _is_blank(assessment)
+        self.blank_frames += is_blank(assessment)
 
     def weigh(
         self, state: StreamState, window: WindowResult, reference: Reference, options: ServeOptions
@@ -132,7 +132,7 @@ class Advice:
             self.slow.windows += 1
 
 
-def _is_blank(assessment: Assessment) -> bool:
+def is_blank(assessment: Assessment) -> bool:
     """Unusual, and of one colour, as from a lens cap, a glare or a decoder with no signal."""
     usual, properties = assessment.baseline.usual_properties, assessment.features[assessment.baseline.width :]
     if not assessment.ood or not len(properties):

@@ -7,6 +7,7 @@ from driftsight.monitor.assessment import Assessment
 from driftsight.monitor.journal import Journal, NotableFrame
 from driftsight.monitor.watch import Watch
 from driftsight.monitor.windows import TELLING_FRAMES
+from driftsight.service.retraining.advice import is_blank
 
 
 @dataclass
@@ -25,7 +26,7 @@ class Shortlist:
 
     def add(self, assessment: Assessment) -> None:
         keepsake = assessment.frame.keepsake
-        if keepsake and keepsake.copy:
+        if keepsake and keepsake.copy and not is_blank(assessment):
             frame = NotableFrame.of(assessment)
             frame = replace(frame, keepsake=Keepsake(copy=keepsake.copy, record=keepsake.record))
             self.open = sorted([*self.open, frame], key=lambda one: -one.score)[:TELLING_FRAMES]
