@@ -65,7 +65,7 @@ def main(folder: Path) -> None:
             states = [renamed(state, f"yard-{replica}-{number}", rng) for number in range(STREAMS)]
             start = time.process_time()
             rows = [row_of(each, fleet, time.time(), silent=False) for each in states]
-            Digests(storage, "gate", "driftsight").publish(Digest.of_now(rows, []))
+            Digests(storage, "gate", "driftsight").publish(Digest("", rows, []))
             if replica == 0:
                 cost, size = time.process_time() - start, max(storage.sizes("console").values())
                 print(f"A digest: {1000 * cost:.0f} ms of CPU, {size / 1000:.0f} kB")

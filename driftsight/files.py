@@ -28,6 +28,13 @@ def check_writable(path: Path, inputs: list[Path]) -> None:
         raise DriftsightError(f"Cannot write {path}: {folder} is not a folder that you may write to.")
 
 
+def check_report(path: Path, inputs: list[Path]) -> None:
+    """The pictures of a folder or a manifest are inputs too, and so is a file of settings."""
+    check_writable(path, inputs)
+    if path.exists() and path.stat().st_size and path.suffix.lower() not in (".html", ".htm"):
+        raise DriftsightError(f"{path} is no report, and would be overwritten. Name an .html file.")
+
+
 @contextmanager
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
     """Yield a file that replaces `path` only once it is whole and on disk."""

@@ -9,7 +9,7 @@ from driftsight.cli.options import JsonFlag, with_settings
 from driftsight.cli.terminal import messages, plain, results
 from driftsight.cli.traffic import TRAFFIC_PANELS, LiveFlag, as_for_fit, show_logs
 from driftsight.errors import DriftsightError
-from driftsight.files import check_writable
+from driftsight.files import check_report
 from driftsight.reports.amounts import counted
 from driftsight.settings import RuntimeOptions, Settings
 
@@ -55,7 +55,7 @@ def check(
             f"Name at most {MOST_SAMPLES} files. `driftsight score` takes a folder of images."
         )
     if report:
-        check_writable(report, inputs=[*(files or []), *filter(None, [settings.reference])])
+        check_report(report, inputs=[*(files or []), *filter(None, [settings.reference])])
     monitor = Monitor(settings.reference, **settings.subset(RuntimeOptions)) if settings.reference else None
     inspector, shown = Inspector(settings if monitor else as_for_fit(settings), monitor), []
     show_logs()

@@ -8,7 +8,7 @@ from rich.table import Table
 from driftsight.cli.options import JsonFlag, with_settings
 from driftsight.cli.terminal import messages, plain, results, table, terminal_progress
 from driftsight.errors import DriftsightError
-from driftsight.files import check_writable
+from driftsight.files import check_report
 from driftsight.settings import EncoderOptions, Settings
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def evaluate(
         _named(training, [inliers, *outliers]),
     )
     if report:
-        check_writable(report, inputs=[training, inliers, *outliers, Path(settings.encoder)])
+        check_report(report, inputs=[training, inliers, *outliers, Path(settings.encoder)])
     with terminal_progress() as progress:
         subject = Subject.fit(training, EncoderOptions(**settings.subset(EncoderOptions)), progress)
         study = Study.split(subject, sources, progress)

@@ -7,7 +7,7 @@ import typer
 from driftsight.cli.options import JsonFlag, SourceArgument, reference_path, with_settings
 from driftsight.cli.terminal import messages, plain, terminal_progress
 from driftsight.cli.windows import is_judged, show_windows
-from driftsight.files import check_writable
+from driftsight.files import check_report
 from driftsight.monitor.results import to_json
 from driftsight.settings import MonitorOptions, RuntimeOptions, Settings, WatchOptions
 
@@ -37,7 +37,7 @@ def scan(
     from driftsight.reports.console.scan import ScanReport
 
     if report:
-        check_writable(report, [source, reference_path(settings)])
+        check_report(report, [source, reference_path(settings)])
     monitor = Monitor(reference_path(settings), **settings.subset(MonitorOptions))
     found, page = [], ScanReport(monitor, source, settings.thumbnails)
     with terminal_progress() as progress:

@@ -11,7 +11,9 @@ def counted(number: float, noun: str) -> str:
 
 def span(seconds: float) -> str:
     """
-    >>> span(61), span(200)
-    ('61 seconds', '3 minutes')
+    >>> span(61), span(200), span(9000)
+    ('61 seconds', '3 minutes', '2 hours')
     """
+    if seconds >= 7200:
+        return counted(seconds // 3600, "hour")
     return counted(int(seconds), "second") if seconds < 120 else counted(seconds // 60, "minute")

@@ -7,7 +7,7 @@ import numpy as np
 from tests.access.support import BEARER, ask
 from tests.support import WINDOW
 
-MARKUP = '</script><!--<img src=x onerror="alert(1)"> a+b&c=#é'
+MARKUP = '</script><!--<img src=x onerror="alert(1)">  a+b&c=#é'
 
 
 def vectors(stream, windows, shift=0.0):

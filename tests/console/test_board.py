@@ -1,32 +1,42 @@
 """What the console is told, by replicas in this process that share their state."""
 
 import json
+import re
+import subprocess
 import threading
 import time
 from collections import Counter
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from driftsight import Monitor
+from driftsight import Monitor, fit
 from driftsight.features.properties import NAMES
 from driftsight.monitor.results import MovedProperty, Why
-from driftsight.reports.console.wording import LOOKS, change
+from driftsight.reports.console.wording import LOOKS, as_argument, change
 from driftsight.service.console import board, digests
 from driftsight.service.console.board import Board
+from driftsight.service.console.retraining import retraining_notices
+from driftsight.service.retraining.book import Book
+from driftsight.service.retraining.trigger import Trigger
 from driftsight.service.storage import open_storage
 from driftsight.service.wire.messages import Message
 from tests.console.support import frozen, post, vectors
 from tests.service.bench import Bench
+from tests.support import WINDOW
 
 
 class Counting:
     def __init__(self, storage):
         self._storage, self.calls, self.down = storage, Counter(), False
+        self.answering = threading.Event()
+        self.answering.set()
 
     def __getattr__(self, name):
         self.calls[name] += 1
+        self.answering.wait()
         if self.down:
             raise OSError("the store is down")
         return getattr(self._storage, name)
@@ -36,7 +46,7 @@ class Replica:
     def __init__(self, reference, state, **options):
         self.store, self.worker = Counting(open_storage(str(state))), SimpleNamespace(obstacle=None)
         self.bench = Bench(Monitor(reference), self.store, **options)
-        self.board = Board(self.bench.replica, self.worker)
+        self.board = Board(self.bench.replica, self.worker, bool(options.get("retrain_dry_run")))
 
     def post(self, stream, rows):
         body = json.dumps({"instances": rows.tolist()}).encode()
@@ -52,6 +62,7 @@ class Replica:
 @pytest.fixture
 def replica(embedding_reference, tmp_path, monkeypatch):
     monkeypatch.setattr(board, "REREAD_SECONDS", 0)
+    monkeypatch.setattr(board, "PATIENCE_SECONDS", 60)
     return lambda state=tmp_path, **options: Replica(embedding_reference, state, **options)
 
 
@@ -100,7 +111,7 @@ def test_digests_are_renewed_at_once_only_for_an_alarm_or_while_someone_looks(re
     assert first.statuses() == {"roof": "fault", "gate": "healthy"}
 
 
-def test_real_replicas_show_each_others_streams_until_they_stop(serve, embedding_reference):
+def test_real_replicas_show_each_others_streams_and_hand_them_over(serve, embedding_reference):
     first, second = (serve(reference=embedding_reference) for _ in range(2))
 
     def shown():
@@ -109,7 +120,79 @@ def test_real_replicas_show_each_others_streams_until_they_stop(serve, embedding
     assert post(second, "roof", frozen(3)) == 200
     first.wait_for(lambda: shown() == [("roof", "fault")])
     assert second.stop() == 0
-    first.wait_for(lambda: not shown())
+    first.wait_for(lambda: "1 replica," in first.get("/v1/console"))
+    assert shown() == [("roof", "fault")]
+
+
+def test_a_replica_that_is_told_to_stop_is_no_trouble(replica, skip, tmp_path):
+    leaving, staying, stopping = replica(), replica(), threading.Event()
+    leaving.post("roof", frozen(3))
+    leaving.worker.obstacle = "no broker answers"
+    stopping.set()
+    leaving.board.keep_sharing(stopping)
+    assert (staying.statuses(), staying.troubles()) == ({"roof": "fault"}, "")
+    skip(digests.HANDOVER_SECONDS)
+    assert (staying.statuses(), staying.troubles()) == ({}, "")
+    assert list((tmp_path / "console").rglob("*.json")) == []
+
+
+def test_a_new_reference_does_not_bring_back_a_dead_replica(replica, skip):
+    dead, heir = replica(), replica()
+    dead.post("roof", frozen(3))
+    dead.board.share()
+    skip(600)
+    heir.post("roof", vectors("", 1))
+    heir.bench.replica.swap(Monitor(fit(vectors("other", 40, shift=1), window=WINDOW)), lambda: None)
+    assert (heir.statuses(), heir.troubles()) == ({}, "")
+
+
+def test_a_slow_store_is_read_and_one_that_hangs_holds_no_request(replica, monkeypatch, skip):
+    near, far = replica(), replica()
+    far.post("roof", frozen(3))
+    far.board.share()
+    monkeypatch.setattr(board, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(board, "STREAM_PATIENCE_SECONDS", 0)
+    near.store.answering.clear()
+    try:
+        assert "cannot be read" in near.troubles()
+        with pytest.raises(OSError):  # noqa: PT011
+            near.board.detail("roof")
+        near.store.answering.set()
+        near.board._reading.result()
+        near.store.answering.clear()
+        assert (near.statuses(), near.troubles()) == ({"roof": "fault"}, "")
+        skip(board.OUTDATED_SECONDS)
+        assert "cannot be read" in near.troubles()
+    finally:
+        near.store.answering.set()
+
+
+def test_retraining_shows_from_its_advice_to_a_day_after_its_request(replica, skip):
+    alone = replica(retrain_dry_run=True)
+    alone.post("yard", vectors("yard", 5, shift=2))
+    assert (
+        alone.troubles() == "Retraining is advised by 1 stream. Its alert leads to one request per episode."
+    )
+    key = Trigger(alone.bench.replica).decide().request.idempotency_key
+    skip(7200)
+    assert f"but for the dry run, 2 hours ago. It names 1 stream, and has the key {key}." in alone.troubles()
+
+    page = Book(alone.store, "gate", dry_run=True).read()
+    skip(86400)
+    assert alone.troubles() == ""
+    [waiting] = retraining_notices(0, replace(page, delivered=None, attempts=3), dry_run=False)
+    assert ("delivery for 26 hours" in waiting.title, "3 attempts" in waiting.text) == (True, True)
+
+
+@pytest.mark.parametrize(
+    "name", ["gate", "O'Hare  1", "-x", "$(echo no) `a` ~ * é!", "a\nb", "a\\", "a\u202eb"]
+)
+def test_a_name_in_a_command_is_itself_or_is_left_out(name):
+    if re.search(r"[\n\\\u202e]", name):
+        assert as_argument(name) is None
+    else:
+        words = subprocess.check_output(["sh", "-c", f"printf '%s|' {as_argument(name)}"], text=True)
+        assert words == "--|" * name.startswith("-") + f"{name}|"
 
 
 def test_a_dead_replicas_streams_are_marked_until_they_are_taken_over(replica, skip, tmp_path):
@@ -155,7 +238,8 @@ def test_silence_hides_no_alarm(replica, skip):
     alone = replica(silent_after="10m")
     alone.post("gate", vectors("", 1))
     alone.post("yard", vectors("yard", 5, shift=2))
-    assert ("Retraining", "advised") in alone.board.detail("yard").facts
+    assert alone.board.detail("yard").row.cause.endswith("Retraining is advised.")
+    assert alone.troubles() == "Retraining is advised by 1 stream. This service sends no requests."
     skip(601)
     assert alone.statuses() == {"yard": "alarm", "gate": "silent"}
     assert alone.board.detail("yard").row.cause.endswith("It has since fallen silent.")

@@ -1,6 +1,7 @@
 """The real service's console, in Chromium."""
 
 import http.server
+import shlex
 import threading
 from urllib.parse import urlencode
 
@@ -136,7 +137,9 @@ def test_a_link_on_a_dark_phone_behind_a_proxy(proxied, visit):
     page = visit(f"{proxied}#{urlencode({'stream': MARKUP})}", **phone, **LOGIN)
     detail = page.get_by_role("article")
     expect(detail).to_contain_text(f"{MARKUP}Drift alarm")
-    expect(detail).to_contain_text(f"driftsight baseline relearn '{MARKUP}'")
+    detail.locator("code").click()
+    copied = page.evaluate("getSelection().toString()")
+    assert shlex.split(copied) == ["driftsight", "baseline", "relearn", "--url", f"{proxied}/", MARKUP]
     expect(page.locator("body")).to_have_css("background-color", "rgb(20, 24, 29)")
     assert page.locator("img").count() == 0
     assert fits_its_width(page)

@@ -52,6 +52,7 @@ def test_a_fleet_with_pictures(report, reference, tmp_path):
 
     page.locator(".row", has_text="recovered").click()
     detail = page.get_by_role("article")
+    expect(detail).to_contain_text("now cleared. At the time: The picture is blurred.The last distance")
     expect(detail).to_contain_text("The picture is blurred. From 15 Jan 2027, 08:40:00 UTC; cleared at")
     unusual = detail.locator("section", has_text="Unusual frames")
     expect(unusual.get_by_role("img").first).to_have_js_property("naturalWidth", 64)
@@ -73,6 +74,8 @@ def test_it_has_more_windows_than_a_stream_keeps(report, embedding_reference, tm
     assert distances == pytest.approx([window["hellinger"] for window in windows], rel=1e-3)
 
 
-def test_a_report_may_not_replace_the_reference(embedding_reference, tmp_path):
-    result = run("scan", tmp_path, "--reference", embedding_reference, "--report", embedding_reference)
-    assert (result.returncode, "would be overwritten" in result.stderr) == (1, True)
+def test_a_report_may_not_replace_an_input(reference, tmp_path):
+    (tmp_path / "frame.jpg").write_bytes(pictures(1)[0])
+    for taken in (reference, tmp_path / "frame.jpg"):
+        result = run("scan", tmp_path, "--reference", reference, "--report", taken)
+        assert (result.returncode, "would be overwritten" in result.stderr) == (1, True)

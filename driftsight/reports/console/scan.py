@@ -66,8 +66,9 @@ class ScanReport:
         episodes = list(_episodes(windows))
         row = row_of(state, self._fleet, state.previous_time, silent)
         if episodes and RANKS[row.status] > RANKS["cleared"]:
-            row.status, row.since = "cleared", episodes[-1].since
-            row.cause = f"It had {counted(len(episodes), 'alarm')}, and is back to normal."
+            again = " Its last window drifted again." * (row.status == "unsure")
+            row.cause = f"It had {counted(len(episodes), 'alarm')}, now cleared.{again}"
+            row.status, row.cause = "cleared", f"{row.cause} At the time: {episodes[-1].cause}"
         detail = detail_of(row, state, live=False)
         detail.windows, detail.episodes = [Point.of(window) for window in windows], episodes
         if row.status == "cleared":

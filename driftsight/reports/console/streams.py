@@ -10,7 +10,7 @@ from driftsight.monitor.results import Why, WindowResult, iso_time
 from driftsight.monitor.streams import StreamState
 from driftsight.reports.amounts import counted
 from driftsight.reports.console.view import Detail, Fact, Moment, Row, ShownFrame, Status
-from driftsight.reports.console.wording import advice, change
+from driftsight.reports.console.wording import advice, as_argument, change
 
 TREND_WINDOWS = 24
 UNUSUAL_SHOWN = 8
@@ -44,7 +44,9 @@ def absent_row(name: str, status: Status) -> Row:
 
 
 def detail_of(row: Row, state: StreamState | None, live: bool) -> Detail:
-    detail = Detail(row, advice(row.status, row.name, live))
+    detail = Detail(row, advice(row.status, live))
+    if live and row.status == "alarm":
+        detail.argument = as_argument(row.name)
     if state:
         journal = state.journal
         detail.facts = [*reasons(state.watch.why), *_window_facts(state.last)]

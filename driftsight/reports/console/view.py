@@ -28,6 +28,7 @@ class Row:
     # Its last windows' distances, in percent of their thresholds.
     trend: list[int] = field(default_factory=list)
     last_frame: str | None = None
+    advises_retraining: bool = False
 
     def rank(self) -> tuple[int, int, str]:
         """Streams that are fine go by name, so that they keep their places."""
@@ -61,6 +62,8 @@ class Episode:
 class Detail:
     row: Row
     advice: str
+    # The stream's name for a shell, where `baseline relearn` is offered.
+    argument: str | None = None
     facts: list[Fact] = field(default_factory=list)
     windows: list[Point] = field(default_factory=list)
     episodes: list[Episode] = field(default_factory=list)

@@ -26,7 +26,7 @@ LOOKS = {
     "size": ("smaller", "larger"),
 }
 _ADVICE: dict[Status, str] = {
-    "alarm": "Look at the unusual frames. Then fix the source, retrain, or accept the change:\n{relearn}",
+    "alarm": "Look at the unusual frames. Then fix the source, retrain, or accept the change.",
     "fault": "Send someone to the camera, or check its feed. Do not retrain on these frames.",
     "silent": "Check the camera, and whatever sends its frames. A retired stream needs nothing.",
     "stale": "This is not urgent. Check the model on recent frames, and fit a new reference.",
@@ -52,8 +52,14 @@ def change(why: Why | None) -> str:
     return f"{frames} are {looks} than usual." if looks else f"{frames} are unlike the baseline."
 
 
-def advice(status: Status, stream: str, live: bool) -> str:
+def advice(status: Status, live: bool) -> str:
     if status == "alarm" and not live:
         return "Look at the unusual frames. Then fix the source, or retrain and fit a new reference."
-    name = "-- " * stream.startswith("-") + shlex.quote(stream)
-    return _ADVICE[status].format(relearn=f"driftsight baseline relearn {name}")
+    return _ADVICE[status]
+
+
+def as_argument(stream: str) -> str | None:
+    """None for a name that is unsafe to paste: terminals act on control codes, and fish on backslashes."""
+    if not stream.isprintable() or "\\" in stream:
+        return None
+    return "-- " * stream.startswith("-") + shlex.quote(stream)

@@ -1,9 +1,8 @@
 """Joins this replica's streams with the others'. Like the gauges, it never takes the ledger's lock."""
 
-import socket
 import threading
 import time
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import replace
 
@@ -13,13 +12,19 @@ from driftsight.reports.console.streams import absent_row, detail_of, row_of
 from driftsight.reports.console.view import Detail, Fact, Overview, Row, Trouble
 from driftsight.service.console.digests import Digest, Digests
 from driftsight.service.console.health import Health
+from driftsight.service.console.retraining import retraining_notices
 from driftsight.service.replica import Replica
+from driftsight.service.retraining.book import Book, Page
 from driftsight.service.streams.state import SavedStream
 from driftsight.service.worker import Worker
 
 TICK_SECONDS = 3
 # However many people look, the store is read no more often; and none of them waits for it any longer.
 REREAD_SECONDS, PATIENCE_SECONDS = 2, 2
+# What a slow store gave a moment ago will do.
+OUTDATED_SECONDS = 15
+# Else a store that hangs would take up the threads that serve frames and metrics.
+READERS, STREAM_PATIENCE_SECONDS = 4, 6
 
 UNREADABLE = Trouble(
     "The state cannot be read", "Other replicas' streams are missing here, or out of date.", grave=True
@@ -27,22 +32,24 @@ UNREADABLE = Trouble(
 
 
 class Board:
-    def __init__(self, replica: Replica, worker: Worker) -> None:
+    def __init__(self, replica: Replica, worker: Worker, retrains: bool) -> None:
         self._replica, metrics = replica, replica.reporter.metrics
         self._worker, self._health = worker, Health(metrics, worker)
         self._digests = Digests(replica.storage, metrics.model, replica.options.group)
         self._shared_urgent: tuple[str | None, set[str]] | None = None
         self._others: list[Digest] = []
-        self._reader, self._lock = ThreadPoolExecutor(1, "console"), threading.Lock()
-        self._reading: Future[list[Digest]] | None = None
-        self._read_at = 0.0
+        self._book = Book(replica.storage, metrics.model, replica.options.retrain_dry_run)
+        self._page = Page() if retrains else None
+        self._readers, self._lock = ThreadPoolExecutor(READERS, "console"), threading.Lock()
+        self._reading: Future[None] | None = None
+        self._asked_at = self._read_at = float("-inf")
 
     def keep_sharing(self, stopping: threading.Event) -> None:
         while not stopping.is_set():
             self.share()
             stopping.wait(TICK_SECONDS)
         with suppress(OSError):
-            self._digests.withdraw()
+            self._digests.publish(replace(self._own(), is_last=True))
 
     def share(self) -> None:
         self._health.remember()
@@ -58,7 +65,7 @@ class Board:
                 self._shared_urgent = urgent
 
     def overview(self) -> Overview:
-        readable, own = self._read_others(), self._own()
+        readable, own = self._look(), self._own()
         reference, others = self._replica.monitor.reference, self._others
         alive = [digest for digest in others if self._digests.is_current(digest)]
         # A stream that has moved is in two digests for a while. Its owner has seen the later frame.
@@ -66,17 +73,20 @@ class Board:
         rows = {row.name: row for row in sorted(listed, key=lambda row: row.last_frame or "")}
         troubles = own.troubles + [UNREADABLE] * (not readable)
         for digest in sorted(others, key=lambda digest: digest.age):
-            if self._digests.is_current(digest):
+            orphans = {row.name: row for row in digest.streams if row.name not in rows}
+            if digest in alive:
                 troubles += [replace(one, title=f"{one.title}, on {digest.host}") for one in digest.troubles]
-            elif orphans := {row.name: row for row in digest.streams if row.name not in rows}:
+            elif orphans and digest.reference_id == reference.id:  # A new reference starts all streams anew.
                 rows |= orphans
-                troubles.append(_gone(digest, len(orphans)))
+                troubles += [_gone(digest, len(orphans))] * (not digest.is_last)
         rows |= {name: absent_row(name, "waiting") for name in reference.named_streams if name not in rows}
+        advising = sum(row.advises_retraining for row in rows.values())
+        troubles += retraining_notices(advising, self._page, self._replica.options.retrain_dry_run)
         topic = self._replica.options.topic
         return Overview(
             title=self._replica.reporter.metrics.model,
             origin=f"{counted(len(alive) + 1, 'replica')}, reference {reference.id}",
-            time=iso_time(own.time),
+            time=iso_time(own.written),
             streams=list(rows.values()),
             troubles=sorted(troubles, key=lambda trouble: not trouble.grave),
             hint=f"The monitor reads the topic {topic}, where no usable frame has come yet." if topic else "",
@@ -90,15 +100,19 @@ class Board:
         saved = owned.saved if owned else None
         host = self._later_owner(name, saved.last_seen if saved else 0)
         if saved is None or host:
-            saved = replica.states.peek(name)
+            reading = self._readers.submit(replica.states.peek, name)
+            try:
+                saved = reading.result(STREAM_PATIENCE_SECONDS)  # A timeout is an `OSError` too.
+            finally:
+                reading.cancel()
         if saved is None:
             known = name in reference.named_streams
             return detail_of(absent_row(name, "waiting"), None, live=True) if known else None
         detail = detail_of(self._row(saved), saved.state, live=True)
-        if saved.advice.grounds(saved.state, replica.options.silent_after):
-            detail.facts.insert(0, Fact("Retraining", "advised"))
-        if self._others:  # `driftsight baseline` must talk to that one.
-            detail.facts.append(Fact("Replica", host or socket.gethostname()))
+        if host and detail.row.status == "alarm":
+            detail.advice += f" For that, --url must lead to the replica on {host}."
+        if host:
+            detail.facts.append(Fact("Replica", host))
         if reference.contents.encoder and not replica.options.thumbnails:
             detail.frames_note = "Start the service with --thumbnails to see the pictures here."
         return detail
@@ -109,30 +123,39 @@ class Board:
             (row.last_frame or "", digest.host)
             for digest in self._others
             for row in digest.streams
-            if row.name == name
+            if row.name == name and self._digests.is_current(digest)
         )
         last_frame, host = max(seen, default=("", None))
         return host if last_frame > iso_time(last_seen) else None
 
     def _own(self) -> Digest:
         owned = list(self._replica.ledger.roster.streams.values())
-        return Digest.of_now([self._row(one.saved) for one in owned], list(self._health.troubles()))
+        rows = [self._row(one.saved) for one in owned]
+        return Digest(self._replica.monitor.reference.id, rows, list(self._health.troubles()))
 
     def _row(self, saved: SavedStream) -> Row:
-        silent = time.time() - saved.last_seen > saved.state.pauses.limit(self._replica.options.silent_after)
-        return row_of(saved.state, self._replica.ledger.fleet, saved.last_seen, silent)
+        silent_after = self._replica.options.silent_after
+        silent = time.time() - saved.last_seen > saved.state.pauses.limit(silent_after)
+        row = row_of(saved.state, self._replica.ledger.fleet, saved.last_seen, silent)
+        if saved.advice.grounds(saved.state, silent_after):
+            row.cause, row.advises_retraining = f"{row.cause} Retraining is advised.", True
+        return row
 
-    def _read_others(self) -> bool:
+    def _look(self) -> bool:
+        """False if what is known of the store is out of date."""
         with self._lock:
-            is_old = time.monotonic() - self._read_at > REREAD_SECONDS
-            if self._reading is None or (self._reading.done() and is_old):
-                self._reading, self._read_at = self._reader.submit(self._digests.look), time.monotonic()
+            is_due = time.monotonic() - self._asked_at > REREAD_SECONDS
+            if self._reading is None or (self._reading.done() and is_due):
+                self._reading, self._asked_at = self._readers.submit(self._read), time.monotonic()
             reading = self._reading
-        try:
-            self._others = reading.result(PATIENCE_SECONDS)
-        except OSError:  # A timeout is one too.
-            return False
-        return True
+        wait([reading], PATIENCE_SECONDS)
+        return time.monotonic() - self._read_at < OUTDATED_SECONDS
+
+    def _read(self) -> None:
+        with suppress(OSError):
+            self._others, self._read_at = self._digests.look(), time.monotonic()
+            if self._page:
+                self._page = self._book.read()
 
 
 def _gone(digest: Digest, streams: int) -> Trouble:

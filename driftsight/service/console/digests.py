@@ -8,8 +8,7 @@ import secrets
 import socket
 import time
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, field
 
 from pydantic import TypeAdapter
 
@@ -20,22 +19,23 @@ from driftsight.service.streams.state import safe_name
 UNWATCHED_SECONDS = 60
 # A replica that leaves its digest due for this long has died or is cut off. Its streams show for a while.
 GRACE_SECONDS, FORGOTTEN_SECONDS = 30, 3600
+# One that was told to stop is no trouble, but its streams must not vanish before others have them.
+HANDOVER_SECONDS = 120
 
 
 @dataclass
 class Digest:
-    host: str
-    time: float
+    reference_id: str
     streams: list[Row]
     troubles: list[Trouble]
-
-    @classmethod
-    def of_now(cls, streams: list[Row], troubles: list[Trouble]) -> Self:
-        return cls(socket.gethostname(), time.time(), streams, troubles)
+    # Set in the one that a replica leaves when it is told to stop.
+    is_last: bool = False
+    host: str = field(default_factory=socket.gethostname)
+    written: float = field(default_factory=lambda: time.time())
 
     @property
     def age(self) -> float:
-        return time.time() - self.time
+        return time.time() - self.written
 
 
 _FORMAT = TypeAdapter(Digest)
@@ -55,7 +55,7 @@ class Digests:
 
     def is_current(self, digest: Digest) -> bool:
         is_due = self._last_look - self._first_look > GRACE_SECONDS
-        return digest.age < GRACE_SECONDS + (0 if is_due else UNWATCHED_SECONDS)
+        return not digest.is_last and digest.age < GRACE_SECONDS + (0 if is_due else UNWATCHED_SECONDS)
 
     def is_wanted(self) -> bool:
         """True if someone has looked since the last call, or if the digest has grown old."""
@@ -69,9 +69,6 @@ class Digests:
         if self._published < 0:  # Else each crash would leave a digest until someone looks.
             self._read_others()
         self._published = time.monotonic()
-
-    def withdraw(self) -> None:
-        self._storage.delete(self._own)
 
     def look(self) -> list[Digest]:
         """The other replicas' digests, which this also asks them to renew."""
@@ -88,9 +85,9 @@ class Digests:
         for key in sorted(self._storage.sizes(self._folder).keys() - {self._own}):
             try:
                 digest = _FORMAT.validate_json(self._storage.read(key))
-            except (FileNotFoundError, ValueError):  # Just withdrawn, or of another version.
+            except (FileNotFoundError, ValueError):  # Just cleared away, or of another version.
                 continue
-            if digest.age < FORGOTTEN_SECONDS:
+            if digest.age < (HANDOVER_SECONDS if digest.is_last else FORGOTTEN_SECONDS):
                 found.append(digest)
             else:
                 self._storage.delete(key)

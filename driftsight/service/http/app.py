@@ -19,7 +19,7 @@ def build_app(replica: Replica, worker: Worker, trigger: Trigger) -> FastAPI:
     app.include_router(ingest_routes(replica, worker))
     app.include_router(baseline_routes(replica))
     app.include_router(alert_routes(trigger))
-    app.include_router(console_routes(replica, worker))
+    app.include_router(console_routes(replica, worker, trigger.enabled))
 
     @app.get("/metrics", response_class=Response)
     def get_metrics() -> Response:

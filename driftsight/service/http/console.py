@@ -16,21 +16,24 @@ from driftsight.service.console.board import Board
 from driftsight.service.replica import Replica
 from driftsight.service.worker import Worker
 
+# The last checkpoint comes after it, and matters more.
+LAST_DIGEST_SECONDS = 2
 _PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 
 
-def console_routes(replica: Replica, worker: Worker) -> APIRouter:
-    board, (page, policy) = Board(replica, worker), live_page()
+def console_routes(replica: Replica, worker: Worker, retrains: bool) -> APIRouter:
+    board, (page, policy) = Board(replica, worker, retrains), live_page()
 
     @asynccontextmanager
     async def sharing(_: FastAPI) -> AsyncIterator[None]:
         stopping = threading.Event()
-        shared = asyncio.create_task(asyncio.to_thread(board.keep_sharing, stopping))
+        thread = threading.Thread(target=board.keep_sharing, args=[stopping], name="digest", daemon=True)
+        thread.start()
         try:
             yield
         finally:
             stopping.set()
-            await shared
+            await asyncio.to_thread(thread.join, LAST_DIGEST_SECONDS)
 
     routes = APIRouter(lifespan=sharing)
 

@@ -5,7 +5,8 @@ const REFRESH_MS = 3000;
 const PATIENCE_MS = 8000;
 const ROWS_AT_ONCE = 100;
 // Behind a proxy, the page may be at any path, with or without its last slash.
-const ADDRESS = location.origin + location.pathname.replace(/\/?$/, "/");
+// Commands show it in single quotes.
+const ADDRESS = (location.origin + location.pathname).replace(/\/?$/, "/").replaceAll("'", "%27");
 
 const state = {
   overview: null,
@@ -107,7 +108,10 @@ function renderList() {
 function renderDetail() {
   const { shown, failure, overview } = state;
   const found = state.detail?.row.name === shown ? state.detail : null;
-  fill(parts.verdict, found ? verdictView(found, overview.time) : noticeView(shown, failure ?? "Loading…"));
+  fill(
+    parts.verdict,
+    found ? verdictView(found, overview.time, ADDRESS) : noticeView(shown, failure ?? "Loading…"),
+  );
   fill(parts.frames, found && framesView(found));
   fill(parts.facts, found && factsView(found, overview.time));
   charts.show(shown, found?.windows ?? []);

@@ -1,8 +1,7 @@
 // One stream: what is wrong, since when, what to do, and the frames that show it.
 "use strict";
 
-function verdictView({ row, advice }, now) {
-  const [todo, command] = advice.split("\n");
+function verdictView({ row, advice, argument }, now, address) {
   return [
     tag("a", { class: "back", href: "#" }, "← All streams"),
     tag("header", { class: row.status }, tag("h2", {}, tag("bdi", {}, row.name)), badge(row.status)),
@@ -12,13 +11,13 @@ function verdictView({ row, advice }, now) {
       { class: "note" },
       [row.since !== null && `Since ${withAge(row.since, now)}.`, excess(row)].filter(Boolean).join(" "),
     ),
-    todo &&
+    advice &&
       tag(
         "p",
         { class: `advice ${row.status}` },
         tag("strong", {}, "What to do. "),
-        todo,
-        command && tag("code", {}, command),
+        advice,
+        argument && tag("code", {}, `driftsight baseline relearn --url '${address}' ${argument}`),
       ),
   ];
 }

@@ -29,7 +29,7 @@ function headlineOf(streams, counts, troubles) {
     return { status: "healthy", text };
   }
   if (healthy || counts.has("unsure"))
-    return { status: healthy ? "healthy" : "unsure", text: "No alarms", note: of };
+    return { status: 2 * healthy > streams.length ? "healthy" : "unsure", text: "No alarms", note: of };
   return { status: [...counts.keys()][0], text: "No verdicts yet" };
 }
 
