@@ -33,7 +33,10 @@ def demo(
     from driftsight.demo.browser import show
 
     stay = sys.stdout.isatty() if stay is None else stay
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the service is stopped as well.
+    # So that the service is stopped and its files are removed, also when the terminal is closed.
+    for ending in signal.Signals:
+        if ending.name in ("SIGTERM", "SIGHUP") and signal.getsignal(ending) is signal.SIG_DFL:
+            signal.signal(ending, signal.default_int_handler)
     with terminal_progress() as progress:
         scenario = scenarios.photos(images, progress) if images else scenarios.invoices(progress)
         with run.start_demo(scenario, settings.encoder, progress) as running:

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import urllib.error
 import urllib.request
+from functools import partial
 
 import pytest
 
@@ -41,19 +42,24 @@ def test_in_a_terminal_it_opens_the_console_on_the_users_photos_and_stays(opened
         [sys.executable, "-m", "driftsight", "demo", "--images", photos],
         pty.openpty(),
     )
-    with subprocess.Popen(command, stdout=terminal) as demo, os.fdopen(screen) as lines:
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    heed_hangup = partial(signal.signal, signal.SIGHUP, signal.SIG_DFL)  # The tests may run under nohup.
+    demo = subprocess.Popen(command, stdout=terminal, env=environment, preexec_fn=heed_hangup)
+    with demo, os.fdopen(screen) as lines:
         os.close(terminal)
         try:
             shown = ""
             while "until Ctrl-C" not in shown:
                 shown += next(lines)
             assert "The alarm on camera-b fired" in shown
+            assert list(tmp_path.glob("driftsight-demo-*"))
             address = opened.read_text()
             assert address in shown
             with urllib.request.urlopen(f"{address}v1/console/stream?name=camera-b") as reply:
                 assert json.load(reply)["unusual"][0]["thumbnail"]
         finally:
-            demo.send_signal(signal.SIGTERM)
+            demo.send_signal(signal.SIGHUP)
         assert demo.wait(60) == 0
+    assert not list(tmp_path.glob("driftsight-demo-*"))
     with pytest.raises(urllib.error.URLError):
         urllib.request.urlopen(address)
