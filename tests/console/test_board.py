@@ -136,6 +136,27 @@ def test_a_replica_that_is_told_to_stop_is_no_trouble(replica, skip, tmp_path):
     assert list((tmp_path / "console").rglob("*.json")) == []
 
 
+def test_streams_stay_on_the_page_through_a_rebalance(replica, skip):
+    giving, other = replica(), replica()
+    giving.post("roof", frozen(3))
+    giving.board.share()
+    giving.bench.replica.ledger.roster.release(lambda saved: True)
+    giving.board.share()
+    assert giving.statuses() == other.statuses() == {"roof": "fault"}
+    skip(digests.HANDOVER_SECONDS)
+    giving.board.share()
+    assert giving.statuses() == other.statuses() == {}
+
+
+def test_a_dead_replica_that_nobody_replaces_is_forgotten_in_the_end(replica, skip, tmp_path):
+    dead, other = replica(), replica()
+    dead.post("roof", frozen(3))
+    dead.board.share()
+    skip(digests.FORGOTTEN_SECONDS)
+    assert other.statuses() == {}
+    assert list((tmp_path / "console").rglob("*.json")) == []
+
+
 def test_a_new_reference_does_not_bring_back_a_dead_replica(replica, skip):
     dead, heir = replica(), replica()
     dead.post("roof", frozen(3))
@@ -207,8 +228,6 @@ def test_a_dead_replicas_streams_are_marked_until_they_are_taken_over(replica, s
 
     heir.post("roof", vectors("", 4))
     assert (heir.statuses(), heir.troubles()) == ({"roof": "healthy"}, "")
-    skip(digests.FORGOTTEN_SECONDS)
-    heir.statuses()
     assert list((tmp_path / "console").rglob("*.json")) == []
 
 

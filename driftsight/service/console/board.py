@@ -10,7 +10,7 @@ from driftsight.monitor.results import iso_time
 from driftsight.reports.amounts import counted, span
 from driftsight.reports.console.streams import absent_row, detail_of, row_of
 from driftsight.reports.console.view import Detail, Fact, Overview, Row, Trouble
-from driftsight.service.console.digests import Digest, Digests
+from driftsight.service.console.digests import HANDOVER_SECONDS, Digest, Digests
 from driftsight.service.console.health import Health
 from driftsight.service.console.retraining import retraining_notices
 from driftsight.service.replica import Replica
@@ -38,6 +38,8 @@ class Board:
         self._digests = Digests(replica.storage, metrics.model, replica.options.group)
         self._shared_urgent: tuple[str | None, set[str]] | None = None
         self._others: list[Digest] = []
+        # Its streams of late, with when it last had each.
+        self._had: dict[str, tuple[SavedStream, float]] = {}
         self._book = Book(replica.storage, metrics.model, replica.options.retrain_dry_run)
         self._page = Page() if retrains else None
         self._readers, self._lock = ThreadPoolExecutor(READERS, "console"), threading.Lock()
@@ -54,6 +56,9 @@ class Board:
     def share(self) -> None:
         self._health.remember()
         owned = self._replica.ledger.roster.streams.copy()
+        now = time.monotonic()
+        lately = {name: had for name, had in self._had.items() if now - had[1] < HANDOVER_SECONDS}
+        self._had = lately | {name: (one.saved, now) for name, one in owned.items()}
         # Whoever is paged for these must find them at the first look.
         urgent = (
             self._worker.obstacle,
@@ -71,6 +76,7 @@ class Board:
         # A stream that has moved is in two digests for a while. Its owner has seen the later frame.
         listed = (row for digest in (*alive, own) for row in digest.streams)
         rows = {row.name: row for row in sorted(listed, key=lambda row: row.last_frame or "")}
+        rows = {row.name: row for digest in (*alive, own) for row in digest.let_go} | rows
         troubles = own.troubles + [UNREADABLE] * (not readable)
         for digest in sorted(others, key=lambda digest: digest.age):
             orphans = {row.name: row for row in digest.streams if row.name not in rows}
@@ -129,9 +135,14 @@ class Board:
         return host if last_frame > iso_time(last_seen) else None
 
     def _own(self) -> Digest:
-        owned = list(self._replica.ledger.roster.streams.values())
-        rows = [self._row(one.saved) for one in owned]
-        return Digest(self._replica.monitor.reference.id, rows, list(self._health.troubles()))
+        owned, reference_id = self._replica.ledger.roster.streams.copy(), self._replica.monitor.reference.id
+        rows = [self._row(one.saved) for one in owned.values()]
+        let_go = [
+            self._row(saved)
+            for name, (saved, _) in self._had.items()
+            if name not in owned and saved.state.reference_id == reference_id
+        ]
+        return Digest(reference_id, rows, list(self._health.troubles()), let_go)
 
     def _row(self, saved: SavedStream) -> Row:
         silent_after = self._replica.options.silent_after
@@ -154,8 +165,17 @@ class Board:
     def _read(self) -> None:
         with suppress(OSError):
             self._others, self._read_at = self._digests.look(), time.monotonic()
+            self._forget_replaced()
             if self._page:
                 self._page = self._book.read()
+
+    def _forget_replaced(self) -> None:
+        """Else a replica that has just started would take a dead one for one that nobody has looked at."""
+        alive = [digest for digest in self._others if self._digests.is_current(digest)]
+        kept = {*self._replica.ledger.roster.streams, *(row.name for one in alive for row in one.streams)}
+        for digest in self._others:
+            if digest not in alive and all(row.name in kept for row in digest.streams):
+                self._digests.forget(digest)
 
 
 def _gone(digest: Digest, streams: int) -> Trouble:

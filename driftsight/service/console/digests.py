@@ -8,7 +8,7 @@ import secrets
 import socket
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pydantic import TypeAdapter
 
@@ -19,7 +19,7 @@ from driftsight.service.streams.state import safe_name
 UNWATCHED_SECONDS = 60
 # A replica that leaves its digest due for this long has died or is cut off. Its streams show for a while.
 GRACE_SECONDS, FORGOTTEN_SECONDS = 30, 3600
-# One that was told to stop is no trouble, but its streams must not vanish before others have them.
+# Streams that a replica gives up, or leaves when told to stop, must not vanish before another has them.
 HANDOVER_SECONDS = 120
 
 
@@ -28,9 +28,13 @@ class Digest:
     reference_id: str
     streams: list[Row]
     troubles: list[Trouble]
+    # Streams that it had until lately, as before a rebalance.
+    let_go: list[Row] = field(default_factory=list)
     # Set in the one that a replica leaves when it is told to stop.
     is_last: bool = False
     host: str = field(default_factory=socket.gethostname)
+    # Where its reader found it.
+    key: str = ""
     written: float = field(default_factory=lambda: time.time())
 
     @property
@@ -80,6 +84,10 @@ class Digests:
         self._last_look = now
         return others
 
+    def forget(self, digest: Digest) -> None:
+        """If its replica lives after all, it writes another."""
+        self._storage.delete(digest.key)
+
     def _read_others(self) -> list[Digest]:
         found = []
         for key in sorted(self._storage.sizes(self._folder).keys() - {self._own}):
@@ -88,7 +96,7 @@ class Digests:
             except (FileNotFoundError, ValueError):  # Just cleared away, or of another version.
                 continue
             if digest.age < (HANDOVER_SECONDS if digest.is_last else FORGOTTEN_SECONDS):
-                found.append(digest)
+                found.append(replace(digest, key=key))
             else:
                 self._storage.delete(key)
         return found
