@@ -66,12 +66,13 @@ def test_a_fleet_with_pictures(report, reference, tmp_path):
 
 
 def test_it_has_more_windows_than_a_stream_keeps(report, embedding_reference, tmp_path):
-    np.save(tmp_path / "long.npy", np.concatenate([vectors("", 300), vectors("", 5, shift=2)]))
+    np.save(tmp_path / "long.npy", np.concatenate([vectors("", 300), vectors("", 5.2, shift=2)]))
     page, windows = report(tmp_path / "long.npy", embedding_reference)
     expect(page.get_by_role("article")).to_contain_text(f"Since frame {windows[-1]['onset']:,}.")
     places, distances, _ = plotted(page)
-    assert places == list(range(WINDOW - 1, 305 * WINDOW, WINDOW))
-    assert distances == pytest.approx([window["hellinger"] for window in windows], rel=1e-3)
+    assert places == [*range(WINDOW - 1, 305 * WINDOW, WINDOW), round(305.2 * WINDOW) - 1]
+    assert distances[:-1] == pytest.approx([window["hellinger"] for window in windows[:-1]], rel=1e-3)
+    assert (windows[-1]["drift"], distances[-1]) == (None, None)
 
 
 def test_a_report_may_not_replace_an_input(reference, tmp_path):

@@ -32,9 +32,10 @@ class Charts {
   show(name, points) {
     const drawn = JSON.stringify([name, points.length, points.at(-1)]);
     if (drawn === this.#drawn) return;
-    const windows = points.map(([end, distance, threshold, , alarm, frames, flagged]) => ({
+    const windows = points.map(([end, distance, threshold, drift, alarm, frames, flagged]) => ({
       end,
-      distance,
+      // A window that is too short for a verdict would seem to drift.
+      distance: drift === null ? null : distance,
       threshold,
       alarm,
       flagged: flagged / frames,
