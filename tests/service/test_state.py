@@ -209,4 +209,4 @@ def test_pictures_are_saved_only_on_request(replica, storage, monitor, thumbnail
     ledger.read(records(0, 20))
     ledger.checkpoint()
     [saved] = StateStore(storage, "driftsight", monitor.reference).read_all()
-    assert [bool(frame.keepsake) for frame in saved.state.journal.unusual] == [thumbnails] * 5
+    assert [bool(frame.keepsake.thumbnail) for frame in saved.state.journal.unusual] == [thumbnails] * 5
