@@ -9,7 +9,7 @@ from driftsight.cli.options import JsonFlag, reference_path, with_settings
 from driftsight.cli.terminal import messages, plain, results
 from driftsight.cli.traffic import TRAFFIC_PANELS, LiveFlag, as_for_fit, show_logs
 from driftsight.errors import DriftsightError
-from driftsight.files import check_writable
+from driftsight.files import check_report
 from driftsight.reports.amounts import counted
 from driftsight.settings import RuntimeOptions, Settings
 
@@ -56,7 +56,7 @@ def check(
         )
     reference = reference_path(settings) if settings.reference else None
     if report:
-        check_writable(report, inputs=[*(files or []), *filter(None, [reference])])
+        check_report(report, inputs=[*(files or []), *filter(None, [reference])])
     monitor = Monitor(reference, **settings.subset(RuntimeOptions)) if reference else None
     inspector, shown = Inspector(settings if monitor else as_for_fit(settings), monitor), []
     show_logs()
