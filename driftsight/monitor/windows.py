@@ -42,7 +42,8 @@ class OpenWindow:
         if (time := assessment.frame.time) is not None:
             self.earliest = time if self.earliest is None else min(self.earliest, time)
             self.latest = time if self.latest is None else max(self.latest, time)
-        weight = self.mixture.add(assessment.tally) if self.mixture else assessment.score
+        # The last digits depend on how frames were batched, and must not decide between equal pictures.
+        weight = round(self.mixture.add(assessment.tally) if self.mixture else assessment.score, 3)
         if len(self.telling) < TELLING_FRAMES or weight > self.telling[-1][0]:
             ranked = sorted(
                 [*self.telling, (weight, NotableFrame.of(assessment))], key=lambda entry: -entry[0]

@@ -10,6 +10,7 @@ from driftsight.features.thumbnails import thumbnail
 from driftsight.monitor.fleet import Fleet
 from driftsight.monitor.journal import UNUSUAL_KEPT, NotableFrame, most_diverse
 from driftsight.monitor.streams import StreamState
+from driftsight.monitor.windows import OpenWindow
 from tests.support import pictures
 
 
@@ -51,3 +52,10 @@ def test_a_thumbnail_keeps_its_shape(orientation, size):
     exif[0x0112] = orientation
     Image.new("RGB", (1920, 1080), "teal").save(jpeg, "JPEG", exif=exif)
     assert Image.open(io.BytesIO(base64.b64decode(thumbnail(jpeg.getvalue())))).size == size
+
+
+def test_of_equal_pictures_the_earlier_comes_first_whatever_the_last_digits(monitor):
+    [assessed], window = monitor.assess([Frame(0, pictures(1)[0])], {}), OpenWindow()
+    for number in range(8):
+        window.add(assessed._replace(frame=Frame(number, b""), score=2 + number * 1e-6), repeat=False)
+    assert [frame.id for _, frame in window.telling] == [0, 1, 2, 3, 4]
