@@ -28,6 +28,8 @@ class Cursor:
         # The offset after the last that was read, ever read, dealt with, made safe, and committed.
         self.polled = self.furthest = self.next = self.safe = self.committed = committed
         self.paused = False
+        # The partition's oldest offset, a while ago.
+        self.former_start = 0
         self._stamps: deque[float] = deque(maxlen=STAMPS)
         self._stamps_of_waiting: deque[float] = deque(maxlen=MOST_AHEAD)
         self._last_read = self._since = time.time()

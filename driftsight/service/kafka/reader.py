@@ -23,6 +23,8 @@ WAIT_SECONDS = 0.1
 LOOKUP_SECONDS = 3
 OUTAGE_REST_SECONDS = 1
 DRAIN_SECONDS = 10
+# A record that was fetched just before it expired has been read after so long.
+PREFETCH_SECONDS = 30
 # A backlog of embeddings would fill the waiting room between two ticks.
 WAITING_PER_MARK = 128
 
@@ -41,7 +43,7 @@ class KafkaReader:
         self._new_batch = partial(Batch, replica, Offsets(), self._sampler)
         self._batch = self._new_batch()
         self._must_restore = self._contested = False
-        self._waiting_since_mark = 0
+        self._waiting_since_mark, self._starts_seen = 0, 0.0
         defaults = {
             "group.id": options.group,
             "enable.auto.commit": False,
@@ -84,6 +86,9 @@ class KafkaReader:
     def tick(self, seconds_passed: float) -> None:
         self._replica.ledger.census.share = self._assignment.share()
         self._mark()
+        if time.monotonic() > self._starts_seen + PREFETCH_SECONDS:
+            self._starts_seen = time.monotonic()
+            self._count_starved()
         if self._sampler:
             self._sampler.adjust(self._assignment.lag_seconds(), seconds_passed)
 
@@ -159,10 +164,19 @@ class KafkaReader:
     def _count_gap(self, cursor: Cursor, offset: int) -> None:
         # Compaction and transactions leave gaps too, but not below the partition's start.
         if cursor.furthest is not None and offset > cursor.furthest:
-            start, _ = self._consumer.get_watermark_offsets(cursor.at(), cached=True)
-            if (lost := min(offset, start) - cursor.furthest) > 0:
+            if (lost := min(offset, self._start_of(cursor)) - cursor.furthest) > 0:
+                cursor.furthest += lost
                 self._replica.reporter.metrics.count_expired(cursor.topic, lost)
                 log.error("records expired before they were read", partition=cursor.name, records=lost)
+
+    def _count_starved(self) -> None:
+        """A partition whose start runs away from us gives no record that would show the gap."""
+        for cursor in self._cursors.values():
+            self._count_gap(cursor, cursor.former_start)
+            cursor.former_start = self._start_of(cursor)
+
+    def _start_of(self, cursor: Cursor) -> int:
+        return self._consumer.get_watermark_offsets(cursor.at(), cached=True)[0]
 
     def _finish_batch(self) -> None:
         batch, self._batch = self._batch, self._new_batch()
