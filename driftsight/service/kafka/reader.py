@@ -163,11 +163,12 @@ class KafkaReader:
 
     def _count_gap(self, cursor: Cursor, offset: int) -> None:
         # Compaction and transactions leave gaps too, but not below the partition's start.
-        if cursor.furthest is not None and offset > cursor.furthest:
-            if (lost := min(offset, self._start_of(cursor)) - cursor.furthest) > 0:
-                cursor.furthest += lost
-                self._replica.reporter.metrics.count_expired(cursor.topic, lost)
-                log.error("records expired before they were read", partition=cursor.name, records=lost)
+        if cursor.furthest is None or offset <= cursor.furthest:
+            return
+        if (lost := min(offset, self._start_of(cursor)) - cursor.furthest) > 0:
+            cursor.furthest += lost
+            self._replica.reporter.metrics.count_expired(cursor.topic, lost)
+            log.error("records expired before they were read", partition=cursor.name, records=lost)
 
     def _count_starved(self) -> None:
         """A partition whose start runs away from us gives no record that would show the gap."""
