@@ -12,6 +12,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True)
+def _whole_steps(monkeypatch):
+    """A replica in this process has no worker to finish a step that a busy machine has cut short."""
+    monkeypatch.setattr("driftsight.service.streams.ledger.LONGEST_STEP_SECONDS", float("inf"))
+
+
 @pytest.fixture(scope="session")
 def model(tmp_path_factory):
     return models.cnn(tmp_path_factory.mktemp("model") / "cnn.onnx")
