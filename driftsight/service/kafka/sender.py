@@ -97,13 +97,10 @@ class Sender:
         with suppress(KafkaException):
             self._producer.poll(seconds)
 
-    def _hold(self, number: int, record: Outgoing | None) -> None:
-        for sign, counted in ((-1, self._unconfirmed.get(number)), (1, record)):
-            self._bytes += sign * len(counted.value or b"") if counted else 0
-        if record:
-            self._unconfirmed[number] = record
-        else:
-            self._unconfirmed.pop(number, None)
+    def _hold(self, number: int, record: Outgoing) -> None:
+        """A record that replaces another keeps its place in the order."""
+        self._bytes += _size(record) - _size(self._unconfirmed.get(number))
+        self._unconfirmed[number] = record
 
     def _produce(self, number: int) -> None:
         record = self._unconfirmed[number]
@@ -126,7 +123,7 @@ class Sender:
     def _delivered(self, number: int, generation: int, error: KafkaError | None, _: object) -> None:
         with self._lock:
             if not error:
-                self._hold(number, None)
+                self._bytes -= _size(self._unconfirmed.pop(number, None))
             elif generation == self._generation and number in self._unconfirmed:
                 self._failed(number, error)
 
@@ -137,3 +134,7 @@ class Sender:
             self._produce(number)
         else:
             self._problem = self._problem or f"cannot write to {record.topic}: {error.str()}"
+
+
+def _size(record: Outgoing | None) -> int:
+    return len(record.value or b"") if record else 0
