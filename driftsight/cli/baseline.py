@@ -13,7 +13,7 @@ from driftsight.errors import DriftsightError, first_line
 from driftsight.settings import Settings
 from driftsight.settings.secrets import secret_sources
 
-# A change is answered at the service's next checkpoint, which can be two minutes away.
+# A change is answered once it is saved, which may wait for a slow store or broker.
 TIMEOUT_SECONDS = 150
 LOCAL_SERVICE = "http://127.0.0.1:8000"
 
