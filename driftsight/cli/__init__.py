@@ -10,6 +10,7 @@ import typer
 from driftsight.cli.baseline import baseline
 from driftsight.cli.check import check
 from driftsight.cli.demo import demo
+from driftsight.cli.documents import documents
 from driftsight.cli.evaluate import evaluate
 from driftsight.cli.fit import fit
 from driftsight.cli.grafana import grafana
@@ -24,6 +25,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (demo, fit, score, scan, evaluate, serve, check, record):
     app.command()(command)
 app.add_typer(baseline, name="baseline")
+app.add_typer(documents, name="documents")
 app.add_typer(grafana, name="grafana")
 
 
