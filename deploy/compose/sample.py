@@ -10,7 +10,7 @@ from confluent_kafka import Producer
 
 import driftsight
 from driftsight.settings import STOCK_ENCODER
-from driftsight.synthetic.invoices import invoice
+from driftsight.synthetic.invoices import Drift, invoice
 from driftsight.synthetic.perturbations import to_jpeg
 
 FRAMES_PER_SECOND = 4
@@ -20,8 +20,8 @@ HEALTHY_SECONDS = 60
 app = typer.Typer()
 
 
-def scan(paper: str = "white") -> bytes:
-    return to_jpeg(invoice(secrets.randbits(64), paper))
+def scan(drift: Drift | None = None) -> bytes:
+    return to_jpeg(invoice(secrets.randbits(64), drift).image)
 
 
 @app.command()
@@ -41,7 +41,7 @@ def send(brokers: str) -> None:
     for count in itertools.count():
         is_healthy = count < HEALTHY_SECONDS * FRAMES_PER_SECOND
         producer.produce("frames", scan(), "scanner-a")
-        producer.produce("frames", scan() if is_healthy else scan("#f3ecd2"), "scanner-b")
+        producer.produce("frames", scan() if is_healthy else scan(Drift("yellowed", 0.5)), "scanner-b")
         producer.flush()
         time.sleep(1 / FRAMES_PER_SECOND)
 

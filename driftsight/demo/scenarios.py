@@ -13,7 +13,7 @@ from driftsight.errors import BadFrameError, DriftsightError
 from driftsight.features.decoding import decode
 from driftsight.features.sources import open_source
 from driftsight.monitor.results import Progress, Rejection
-from driftsight.synthetic.invoices import invoice
+from driftsight.synthetic.invoices import Drift, invoice
 from driftsight.synthetic.perturbations import blur, tint, to_jpeg
 
 WINDOW = 40
@@ -46,16 +46,16 @@ class Scenario:
 def invoices(progress: Progress) -> Scenario:
     rng = random.Random(0)
 
-    def scan(paper: str) -> bytes:
-        return to_jpeg(invoice(rng.getrandbits(64), paper))
+    def scan(drift: Drift | None = None) -> bytes:
+        return to_jpeg(invoice(rng.getrandbits(64), drift).image)
 
     def draw(drifted: int) -> list[bytes]:
-        return [scan("#f3ecd2" if index < drifted else "white") for index in range(WINDOW)]
+        return [scan(Drift("yellowed", 0.5) if index < drifted else None) for index in range(WINDOW)]
 
     progress.begin("Generating invoices", REFERENCE_FRAMES)
     reference = []
     for _ in range(REFERENCE_FRAMES):
-        reference.append(scan("white"))
+        reference.append(scan())
         progress.advance(1)
     return Scenario(reference, WINDOW, Streams.of("scanner"), "on yellowed paper", draw)
 

@@ -76,9 +76,9 @@ class _ConfigLoader(yaml.BaseLoader):
         return {key: value for key, value in mapping.items() if value not in ("", "~", "null")}
 
 
-def _read_config(path: Path) -> dict[str, Any]:
+def read_yaml(path: Path) -> object:
     try:
-        values = yaml.load(read_text(path), _ConfigLoader) or {}
+        return yaml.load(read_text(path), _ConfigLoader) or {}
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         # YAML takes a password that starts with * or ! for an alias or a tag, and would quote it.
@@ -86,6 +86,9 @@ def _read_config(path: Path) -> dict[str, Any]:
         raise DriftsightError(f"{path}{line}: {problem}.") from None
     except (yaml.YAMLError, RecursionError):
         raise DriftsightError(f"{path} is not YAML.") from None
-    if not isinstance(values, dict):
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    if not isinstance(values := read_yaml(path), dict):
         raise DriftsightError(f"{path} must hold one setting per line, as in `port: 8000`.")
     return {re.sub(r"[- ]", "_", name.lower()): value for name, value in values.items()}
