@@ -5,7 +5,17 @@ from typing import NamedTuple
 
 from driftsight.synthetic.invoices.content import Content
 from driftsight.synthetic.invoices.lettering import Font
-from driftsight.synthetic.invoices.sketch import BLACK, GREY, WHITE, Align, Colour, Look, Sketch, paler
+from driftsight.synthetic.invoices.sketch import (
+    BLACK,
+    GREY,
+    WHITE,
+    Align,
+    Colour,
+    Look,
+    Sketch,
+    aligned,
+    paler,
+)
 from driftsight.synthetic.invoices.template import Block, TextPart
 
 GUTTER = 10
@@ -53,7 +63,7 @@ def _write(sketch: Sketch, lines: list[Line], span: tuple[int, int], y: int, ali
     for text, font, colour, value in lines:
         if value:
             width = min(span[1] - span[0], round(font.size * 14))
-            left = span[1] - width if align == "right" else span[0]
+            left = aligned(width, span, align)
             split = left + width * 9 // 20
             sketch.write(text, font.styled(bold=True), colour, (left, split - 2), y)
             sketch.write(value, font, colour, (split, left + width), y, "right")
@@ -82,26 +92,26 @@ def _lines(block: Block, width: int, content: Content, look: Look, rng: Random) 
             return [Line(text, font) for text in (content.contact if block == "contact" else content.bank)]
         case "imprint":
             facts = [seller.name, seller.street, seller.town, *content.contact[:2], *content.bank]
-            return _wrap(" · ".join(facts), font, width)
+            return _wrap(facts, font, width, " · ")
         case "notes":
             return [
                 Line(rng.choice(["Notes", "Remarks"]), bold, look.accent),
-                *_wrap(content.notes, font, width),
+                *_wrap(content.notes.split(), font, width),
             ]
         case "terms":
-            return [Line("Terms", small.styled(bold=True)), *_wrap(content.terms, small, width)]
+            return [Line("Terms", small.styled(bold=True)), *_wrap(content.terms.split(), small, width)]
         case "signature":
             return [Line("Kind regards,", font), Line("", font), Line(seller.person, bold)]
 
 
-def _wrap(text: str, font: Font, width: int) -> list[Line]:
+def _wrap(words: list[str], font: Font, width: int, between: str = " ") -> list[Line]:
     lines: list[list[str]] = []
     room = 0.0
-    for word in text.split():
-        needed = font.width(f" {word}")
+    for word in words:
+        needed = font.width(between + word)
         if needed > room:
             lines.append([])
             room = width
         lines[-1].append(word)
         room -= needed
-    return [Line(" ".join(line), font) for line in lines]
+    return [Line(between.join(line), font) for line in lines]

@@ -31,7 +31,7 @@ _ON_PAPER: dict[str, Effect] = {
     "image": _laid_over(overprints.picture),
     "logo": _laid_over(overprints.watermark),
     "yellowed": _laid_over(overprints.yellowed_paper),
-    "stamp": _laid_over(overprints.stamps),
+    "stamp": _laid_over(overprints.stamp),
     "faded": lambda page, strength, _: _towards_white(page, 0.8 * strength),
 }
 _IN_SCANNER: dict[str, Effect] = {

@@ -59,14 +59,14 @@ class _Glyphs(dict[str, np.ndarray]):
 def _glyphs(family: Family, bold: bool) -> _Glyphs:
     if family == "source-serif":
         name = "SourceSerifProBold" if bold else "SourceSerifPro"
-        return _Glyphs(Path(font_source_serif_pro.font_files_ttf[name]).read_bytes())
+        return _Glyphs(Path(font_source_serif_pro.font_files_otf[name]).read_bytes())
     return _Glyphs(pymupdf_fonts.myfont(_PYMUPDF_NAMES[family][bold]))
 
 
 def stencil(text: str, font: Font, width: int) -> Image.Image:
     glyphs = _glyphs(font.family, font.bold)
     line = Image.fromarray(np.concatenate([glyphs[letter] for letter in text]))
-    return line.resize((font.height, width), Image.Resampling.BOX).transpose(Image.Transpose.TRANSPOSE)
+    return line.resize((font.height, width), Image.Resampling.HAMMING).transpose(Image.Transpose.TRANSPOSE)
 
 
 def word_boxes(text: str, font: Font, box: Box) -> list[Box]:

@@ -25,7 +25,7 @@ def yellowed_paper(rng: Random) -> Image.Image:
 
 def picture(rng: Random) -> Image.Image:
     hue = rng.random()
-    clouds = [_hsv(hue + rng.gauss(0, 0.06), rng.uniform(0, 0.3), rng.uniform(0.88, 1)) for _ in range(24)]
+    clouds = [_hsv(hue + rng.gauss(0, 0.06), rng.uniform(0, 0.08), rng.uniform(0.97, 1)) for _ in range(24)]
     canvas = Image.fromarray(np.array(clouds, np.uint8).reshape(6, 4, 3)).resize(
         PAGE, Image.Resampling.BILINEAR
     )
@@ -41,7 +41,7 @@ def _hills(draw: ImageDraw.ImageDraw, hue: float, rng: Random) -> None:
             y += rng.gauss(0, 12)
             outline.append((x, y))
         draw.polygon(
-            [*outline, PAGE, (0, HEIGHT)], _hsv(hue + 0.04 * ridge, 0.25 + 0.06 * ridge, 0.88 - 0.07 * ridge)
+            [*outline, PAGE, (0, HEIGHT)], _hsv(hue + 0.04 * ridge, 0.12 + 0.05 * ridge, 0.94 - 0.05 * ridge)
         )
 
 
@@ -49,7 +49,7 @@ def _skyline(draw: ImageDraw.ImageDraw, hue: float, rng: Random) -> None:
     for _ in range(14):
         left, top, width = rng.randrange(-20, WIDTH), rng.randrange(150, 480), rng.randrange(36, 80)
         draw.rectangle(
-            (left, top, left + width, HEIGHT), _hsv(hue, rng.uniform(0.1, 0.35), rng.uniform(0.65, 0.88))
+            (left, top, left + width, HEIGHT), _hsv(hue, rng.uniform(0.08, 0.25), rng.uniform(0.75, 0.92))
         )
         for y in range(top + 8, HEIGHT, 22):
             for x in range(left + 6, left + width - 8, 14):
@@ -57,9 +57,9 @@ def _skyline(draw: ImageDraw.ImageDraw, hue: float, rng: Random) -> None:
 
 
 def _bubbles(draw: ImageDraw.ImageDraw, hue: float, rng: Random) -> None:
-    for _ in range(28):
+    for _ in range(20):
         colour = _hsv(hue + rng.gauss(0, 0.12), 0.6, rng.uniform(0.6, 0.95))
-        draw.circle((rng.uniform(0, WIDTH), rng.uniform(0, HEIGHT)), rng.uniform(12, 80), (*colour, 80))
+        draw.circle((rng.uniform(0, WIDTH), rng.uniform(0, HEIGHT)), rng.uniform(12, 80), (*colour, 64))
 
 
 def _waves(draw: ImageDraw.ImageDraw, hue: float, rng: Random) -> None:
@@ -78,7 +78,7 @@ def watermark(rng: Random) -> Image.Image:
     return _inked(shape, paler(rng.choice(ACCENTS), 0.5), corner)
 
 
-def stamps(rng: Random) -> Image.Image:
+def stamp(rng: Random) -> Image.Image:
     word, font = (
         rng.choice(["PAID", "RECEIVED", "COPY", "APPROVED", "OVERDUE"]),
         Font("ubuntu", rng.uniform(34, 50), True),
