@@ -58,7 +58,7 @@ def plan(count: int, seed: int, drifts: Sequence[DriftRange], share: float) -> I
 
 
 def write_folder(folder: Path, orders: Iterable[Order], templates: Sequence[Template]) -> Iterator[Order]:
-    """Yields each order once it is written. The manifest lists only whole pages, also after an interruption."""
+    """Yields each order once it is written. The manifest lists only whole pages."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise DriftsightError(f"{folder} exists and is not an empty folder. Name a new one.")
     check_writable(folder / MANIFEST, [])

@@ -34,9 +34,10 @@ ATTEMPTS = 500
 def lay_out(template: Template, content: Content, rng: Random) -> Layout:
     """Draws from the template's ranges until all fits."""
     seen: Counter[str] = Counter()
-    for _ in range(ATTEMPTS):
+    for attempt in range(ATTEMPTS):
         layout = _attempt(template, content, rng)
-        if not (found := problems(layout)):
+        # No draw makes a long name shorter, so in the end it is condensed as far as it takes.
+        if not (found := problems(layout) if attempt < ATTEMPTS // 10 else _collisions(layout)):
             return layout
         seen.update(found)
     raise DriftsightError(f"The template {template.name} does not fit the page: {_commonest(seen)}.")
@@ -51,7 +52,14 @@ def check_fit(template: Template) -> None:
 
 
 def problems(layout: Layout) -> list[str]:
-    found = [f"{name} is too narrow for its text" for name, part in layout.items() if part.sketch.is_cramped]
+    cramped = [
+        f"{name} is too narrow for its text" for name, part in layout.items() if part.sketch.is_cramped
+    ]
+    return cramped + _collisions(layout)
+
+
+def _collisions(layout: Layout) -> list[str]:
+    found = []
     for name, part in layout.items():
         left, top, right, bottom = part.box
         room = {"left": left, "top": top, "right": PAGE[0] - right, "bottom": PAGE[1] - bottom}

@@ -1,4 +1,4 @@
-"""Lines of text as stencils. FreeType is slow, so it draws each glyph once, and lines are scaled from those."""
+"""Lines of text as stencils. FreeType is slow, so each glyph is drawn once, and lines are made from those."""
 
 import io
 import math
@@ -34,25 +34,27 @@ class Font(NamedTuple):
         return Font(self.family, self.size * scale, bold)
 
     def width(self, text: str) -> float:
-        glyphs = _glyphs(self.family, self.bold)
-        return sum([len(glyphs[letter]) for letter in text]) * self.size / _SIZE
+        return len(_glyphs(self.family, self.bold).line(text)) // _HEIGHT * self.size / _SIZE
 
     @property
     def height(self) -> int:
         return round(_HEIGHT * self.size / _SIZE)
 
 
-class _Glyphs(dict[str, np.ndarray]):
+class _Glyphs(dict[str, bytes]):
     """Each letter's pixels, column by column, so that a line is a plain concatenation."""
 
     def __init__(self, face: bytes) -> None:
         # Whether the other engine exists depends on the machine.
         self._face = ImageFont.truetype(io.BytesIO(face), _SIZE, layout_engine=ImageFont.Layout.BASIC)
 
-    def __missing__(self, letter: str) -> np.ndarray:
+    def line(self, text: str) -> bytes:
+        return b"".join(map(self.__getitem__, text))
+
+    def __missing__(self, letter: str) -> bytes:
         cell = Image.new("L", (max(round(self._face.getlength(letter)), 1), _HEIGHT))
         ImageDraw.Draw(cell).text((0, _BASELINE), letter, 255, self._face, anchor="ls")
-        return self.setdefault(letter, np.asarray(cell).T.copy())
+        return self.setdefault(letter, np.asarray(cell).T.tobytes())
 
 
 @cache
@@ -64,15 +66,15 @@ def _glyphs(family: Family, bold: bool) -> _Glyphs:
 
 
 def stencil(text: str, font: Font, width: int) -> Image.Image:
-    glyphs = _glyphs(font.family, font.bold)
-    line = Image.fromarray(np.concatenate([glyphs[letter] for letter in text]))
+    columns = _glyphs(font.family, font.bold).line(text)
+    line = Image.frombytes("L", (_HEIGHT, len(columns) // _HEIGHT), columns)
     return line.resize((font.height, width), Image.Resampling.HAMMING).transpose(Image.Transpose.TRANSPOSE)
 
 
 def word_boxes(text: str, font: Font, box: Box) -> list[Box]:
     """The tight box of each word, when the line is scaled to `box`."""
     extents = [_extent(word, font.family, font.bold) for word in text.split(" ")]
-    space = len(_glyphs(font.family, font.bold)[" "])
+    space = len(_glyphs(font.family, font.bold)[" "]) // _HEIGHT
     across = (box[2] - box[0]) / (sum([width + space for width, _, _ in extents]) - space)
     down, start, boxes = (box[3] - box[1]) / _HEIGHT, 0, []
     for width, top, bottom in extents:
@@ -93,6 +95,6 @@ def _extent(word: str, family: Family, bold: bool) -> tuple[int, int, int]:
 
 @cache
 def _letter_extent(letter: str, family: Family, bold: bool) -> tuple[int, int, int]:
-    columns = _glyphs(family, bold)[letter]
+    columns = np.frombuffer(_glyphs(family, bold)[letter], np.uint8).reshape(-1, _HEIGHT)
     inked = np.flatnonzero(columns.any(axis=0))
     return len(columns), int(inked[0]), int(inked[-1]) + 1

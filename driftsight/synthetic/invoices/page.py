@@ -12,8 +12,9 @@ from driftsight.synthetic.invoices.drifts import Drift
 from driftsight.synthetic.invoices.layout import Layout, lay_out
 from driftsight.synthetic.invoices.lettering import word_boxes
 from driftsight.synthetic.invoices.library import familiar_templates
-from driftsight.synthetic.invoices.scanning import expose, feed, print_out
+from driftsight.synthetic.invoices.scanning import expose, print_out
 from driftsight.synthetic.invoices.sketch import PAGE
+from driftsight.synthetic.invoices.skew import Skew
 from driftsight.synthetic.invoices.template import Template
 
 CLASSES = ("background", "logo", "header", "table", "footer")
@@ -42,9 +43,12 @@ def invoice(seed: int, drift: Drift | None = None, templates: Sequence[Template]
     content = make_up(writing)
     template = drift.template(writing.choice(templates or familiar_templates()), drifting)
     layout = lay_out(template, content, writing)
-    sheet = drift.on_paper(print_out(layout, scanning), drifting)
-    sheet, skewed_labels = feed(sheet, _label(layout), drift.turn(drifting), scanning)
-    scan, labels = drift.in_scanner(expose(sheet, scanning), drifting), np.asarray(skewed_labels)
+    printed = print_out(layout, scanning)
+    sheet = drift.on_paper(printed, drifting)
+    inked = [part.box for part in layout.values()] if sheet is printed else [(0, 0, *PAGE)]
+    skew = Skew.draw(drift.turn(drifting), scanning)
+    scan = drift.in_scanner(expose(skew.sheet(sheet, inked), scanning), drifting)
+    labels = np.asarray(skew.labels(_label(layout)))
     return Invoice(scan, labels & (_WORD - 1), labels >= _WORD, template.name)
 
 

@@ -10,9 +10,6 @@ from PIL import Image, ImageChops, ImageFilter
 from driftsight.synthetic.invoices.layout import Layout
 from driftsight.synthetic.invoices.sketch import PAGE, WHITE, paler
 
-# The spread of the angle in degrees, and the largest shift in pixels.
-SKEW = 0.5
-SHIFT = 4
 NOISE_SIGMAS = (1.0, 1.8, 2.6)
 _NOISE_SLACK = 128
 
@@ -28,18 +25,6 @@ def print_out(layout: Layout, rng: Random) -> Image.Image:
             colour = paler(mark.colour, thinness + banding * (1 + math.sin(phase + box[1] / period)))
             sheet.paste(colour, box, mark.shape() if mark.shape else None)
     return sheet
-
-
-def feed(
-    sheet: Image.Image, labels: Image.Image, turn: float, rng: Random
-) -> tuple[Image.Image, Image.Image]:
-    """Skews and shifts the page and its labels alike. `turn` adds to the angle."""
-    angle = turn + max(-3 * SKEW, min(3 * SKEW, rng.gauss(0, SKEW)))
-    shift = (rng.uniform(-SHIFT, SHIFT), rng.uniform(-SHIFT, SHIFT))
-    return (
-        sheet.rotate(angle, Image.Resampling.BILINEAR, translate=shift, fillcolor=WHITE),
-        labels.rotate(angle, Image.Resampling.NEAREST, translate=shift),
-    )
 
 
 def expose(sheet: Image.Image, rng: Random) -> Image.Image:

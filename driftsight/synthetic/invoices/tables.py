@@ -30,10 +30,11 @@ def sketch_table(part: TablePart, width: int, content: Content, look: Look, rng:
 
     bold, ink = look.font.styled(bold=True), WHITE if style == "dark" else BLACK
     heading_ink = WHITE if style in ("band", "zebra", "dark") else rng.choice([look.accent, BLACK])
-    spell, drop = rng.choice([str, str.upper]), (height - look.font.height + 1) // 2
+    in_capitals, drop = rng.choice([False, True]), (height - look.font.height + 1) // 2
     for column, (left, right) in zip(part.columns, pairwise(edges), strict=True):
         (headings, _, align), span = COLUMNS[column], (left + PADDING, right - PADDING)
-        sketch.write(spell(rng.choice(headings)), bold, heading_ink, span, drop, align)
+        heading = rng.choice(headings)
+        sketch.write(heading.upper() if in_capitals else heading, bold, heading_ink, span, drop, align)
         for row in range(count):
             sketch.write(_cell(column, row, content), look.font, ink, span, (row + 1) * height + drop, align)
 

@@ -1,4 +1,4 @@
-"""What a template says: where the parts of a page go, and the styles that each may take. Lengths are in mm."""
+"""A template: where the parts of a page go, in millimetres, and the styles that each may take."""
 
 import re
 from typing import Annotated, Any, Literal, Self, TypeVar, get_args
