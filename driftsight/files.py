@@ -28,11 +28,25 @@ def check_writable(path: Path, inputs: list[Path]) -> None:
         raise DriftsightError(f"Cannot write {path}: {folder} is not a folder that you may write to.")
 
 
-def check_report(path: Path, inputs: list[Path]) -> None:
-    """The pictures of a folder or a manifest are inputs too, and so is a file of settings."""
+def check_output(path: Path, inputs: list[Path], kind: str, *suffixes: str) -> None:
+    """Replaces only files of its own kind: the pictures of a folder or a manifest are inputs too."""
     check_writable(path, inputs)
-    if path.exists() and path.stat().st_size and path.suffix.lower() not in (".html", ".htm"):
-        raise DriftsightError(f"{path} is no report, and would be overwritten. Name an .html file.")
+    if path.exists() and path.stat().st_size and path.suffix.lower() not in suffixes:
+        raise DriftsightError(
+            f"{path} is no {kind}, and would be overwritten. Name a file that ends in {suffixes[0]}."
+        )
+
+
+def check_report(path: Path, inputs: list[Path]) -> None:
+    check_output(path, inputs, "report", ".html", ".htm")
+
+
+def check_new_folder(path: Path) -> None:
+    if path.is_file() or any(path.glob("*")):
+        raise DriftsightError(
+            f"{path} is not an empty folder. Name a new one, so that nothing is overwritten."
+        )
+    check_writable(path / "file", [])
 
 
 @contextmanager

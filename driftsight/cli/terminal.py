@@ -82,6 +82,9 @@ class TerminalProgress(Progress):
             plain(f"Skipped {rejection.id} ({rejection.reason}): {rejection.message}"), style="yellow"
         )
 
+    def tell(self, message: str) -> None:
+        messages.print(plain(message))
+
     def note(self, message: str) -> None:
         messages.print(plain(message), style="yellow")
 

@@ -1,1 +1,1 @@
-"""Offline work that needs gradients. Only here is torch imported, and the service never comes here."""
+"""Offline work that needs gradients. The service never comes here."""

@@ -129,6 +129,10 @@ class Progress:
     def skip(self, rejection: Rejection) -> None:
         logger.warning("Skipped %s (%s): %s", rejection.id, rejection.reason, rejection.message)
 
+    def tell(self, message: str) -> None:
+        """News that is no warning."""
+        logger.info("%s", message)
+
     def note(self, message: str) -> None:
         logger.warning("%s", message)
 

@@ -2,4 +2,11 @@
 
 import typer
 
+from driftsight.cli.documents.evaluate import evaluate
+from driftsight.cli.documents.export import export
+from driftsight.cli.documents.predict import predict
+from driftsight.cli.documents.train import train
+
 documents = typer.Typer(no_args_is_help=True, help="Generate invoices, and train and study their segmenter.")
+for command in (train, evaluate, predict, export):
+    documents.command()(command)

@@ -1,0 +1,28 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from driftsight.cli.documents.options import ModelArgument
+from driftsight.cli.terminal import plain, results, terminal_progress
+from driftsight.extras import needs_extra
+
+
+def predict(
+    model: ModelArgument,
+    source: Annotated[Path, typer.Argument(metavar="SOURCE", help="An image, a folder or a CSV manifest.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder for masks/ and overlays/.")],
+    text: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Text masks, named as the images. Default: Tesseract.")
+    ] = None,
+) -> None:
+    """Segment pages, and draw the result over each."""
+    with needs_extra("train", "The segmenter"):
+        from driftsight.models.segmentation.prediction import predict_pages
+        from driftsight.models.segmentation.storage import load
+
+    with terminal_progress() as progress:
+        count = predict_pages(load(model), source, text, out, progress)
+    results.print(
+        plain(f"Wrote {count} mask{'s' * (count != 1)} to {out / 'masks'}, with {out / 'overlays'}.")
+    )

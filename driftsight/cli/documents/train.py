@@ -1,0 +1,64 @@
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from pydantic import TypeAdapter, ValidationError
+
+from driftsight.cli.terminal import facts_table, results, terminal_progress
+from driftsight.errors import DriftsightError
+from driftsight.extras import needs_extra
+from driftsight.files import check_output
+from driftsight.models.segmentation.presets import PRESETS, SIDES, PresetName, Size
+from driftsight.monitor.results import Progress
+from driftsight.settings.spellings import width_and_height
+
+Folders = Annotated[
+    list[Path] | None,
+    typer.Argument(
+        metavar="[FOLDER]...", help="Folders with images/ and masks/. Default: generated invoices."
+    ),
+]
+
+
+def train(
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write the model, as .safetensors.")],
+    folders: Folders = None,
+    preset: Annotated[PresetName, typer.Option(help="small takes minutes; paper needs a GPU.")] = "small",
+    classes: Annotated[str, typer.Option(metavar="NAMES", help="From 0 up. Default: classes.txt.")] = "",
+    text: Annotated[bool, typer.Option(help="Give the model a mask of where words are.")] = True,
+    start_from: Annotated[Path | None, typer.Option(metavar="MODEL", help="Retrain this model.")] = None,
+    size: Annotated[str, typer.Option(metavar="WxH", help="The model's input size.")] = "",
+    pages: Annotated[int | None, typer.Option(min=1, max=10**7, help="Invoices to generate.")] = None,
+    epochs: Annotated[int | None, typer.Option(min=1, help="Default: by the number of pages.")] = None,
+    rate: Annotated[float | None, typer.Option(min=1e-8, max=1, help="The peak learning rate.")] = None,
+    batch: Annotated[int | None, typer.Option(min=1, help="Pages in a step, for each process.")] = None,
+    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
+) -> None:
+    """Train the segmenter. If it is cut short, the same command resumes it."""
+    if folders and pages:
+        raise DriftsightError("--pages counts generated invoices. With a folder, all its pages are used.")
+    check_output(out, [start_from] if start_from else [], "model", ".safetensors")
+    chosen_size = _size(size) if size else None
+    with needs_extra("train", "Training"):
+        from driftsight.models.segmentation.masks import parse_classes
+        from driftsight.models.segmentation.training import Choices, train_segmenter
+        from driftsight.models.training.hardware import is_first_process
+
+    sizes = PRESETS[preset]
+    sizes = replace(sizes, pages=pages or sizes.pages, rate=rate or sizes.rate, batch=batch or sizes.batch)
+    names = parse_classes(classes, "--classes") if classes else None
+    choices = Choices(sizes, folders or (), names, text, chosen_size, start_from, epochs, seed)
+    with terminal_progress() as progress:
+        history = train_segmenter(choices, out, progress if is_first_process() else Progress()).history
+    if is_first_process():
+        best = f"{history.best_score:.3f} on the validation pages, in epoch {history.best + 1}"
+        results.print(facts_table([("Model", str(out)), ("Mean IoU", f"{best} of {len(history.epochs)}")]))
+
+
+def _size(spelt: str) -> tuple[int, int]:
+    try:
+        size: Size = TypeAdapter(Size).validate_python(width_and_height(spelt))
+    except ValidationError:
+        raise DriftsightError(f"Give --size as WIDTHxHEIGHT, each from {SIDES[0]} to {SIDES[-1]}.") from None
+    return size

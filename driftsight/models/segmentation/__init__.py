@@ -1,0 +1,1 @@
+"""The document segmenter of the thesis's section 4.2."""

@@ -1,0 +1,77 @@
+"""The segmenter's IoU on labelled pages."""
+
+import csv
+import io
+import math
+import operator
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from driftsight.errors import DriftsightError
+from driftsight.files import atomic_write, check_writable
+from driftsight.models.in_threads import in_threads
+from driftsight.models.segmentation.folders import labelled_pages, with_words
+from driftsight.models.segmentation.network import Segmenter
+from driftsight.models.segmentation.pages import LazyPage, generated
+from driftsight.models.segmentation.scoring import Counts, class_iou, confusions, mean_iou, page_iou
+from driftsight.monitor.results import Progress
+
+QUALITY_COLUMNS = ("path", "quality", "group")
+
+
+@dataclass(frozen=True)
+class Measured:
+    pages: int
+    # Over the pixels of all pages. NaN for a class that is neither there nor predicted.
+    iou: dict[str, float]
+    mean: float
+
+
+def on_invoices(model: Segmenter, count: int, seed: int, progress: Progress) -> Measured:
+    return _measured(model, _count(model, generated(model.design, count, "evaluation", seed), progress))
+
+
+def on_folders(
+    model: Segmenter, folders: Sequence[Path], qualities: Path | None, progress: Progress
+) -> Measured:
+    found = [(folder, page) for folder in folders for page in labelled_pages(folder, model.design.classes)]
+    pages = [page for _, page in found]
+    counts = _count(model, with_words(pages, progress) if model.design.uses_text else pages, progress)
+    measured = _measured(model, counts)
+    if qualities:
+        rows = [
+            (_relative(page.image, qualities), f"{iou:.5f}", _relative(folder, qualities))
+            for (folder, page), iou in zip(found, page_iou(counts), strict=True)
+            if not math.isnan(iou)
+        ]
+        csv.writer(text := io.StringIO()).writerows([QUALITY_COLUMNS, *rows])
+        with atomic_write(qualities) as file:
+            file.write(text.getvalue().encode(errors="surrogateescape"))
+    return measured
+
+
+def check_qualities_file(path: Path) -> None:
+    check_writable(path, [])
+    if path.exists() and path.stat().st_size and not path.read_bytes().startswith(b"path,quality"):
+        raise DriftsightError(f"{path} is no list of qualities, and would be overwritten.")
+
+
+def _count(model: Segmenter, pages: Sequence[LazyPage], progress: Progress) -> Counts:
+    return confusions(model, in_threads(operator.call, pages, "Segmenting", progress))
+
+
+def _measured(model: Segmenter, counts: Counts) -> Measured:
+    if not counts.any():
+        raise DriftsightError("The masks label no pixel: all are 255.")
+    by_class = class_iou(counts.sum(axis=0))
+    named = dict(zip(model.design.classes, by_class.tolist(), strict=True))
+    return Measured(len(counts), named, float(mean_iou(by_class)))
+
+
+def _relative(path: Path, manifest: Path) -> str:
+    """With a leading ./, so that no spreadsheet takes a name for a formula."""
+    return (
+        f"./{Path(os.path.relpath(path.parent.resolve() / path.name, manifest.resolve().parent)).as_posix()}"
+    )
