@@ -43,9 +43,7 @@ def check_report(path: Path, inputs: list[Path]) -> None:
 
 def check_new_folder(path: Path) -> None:
     if path.is_file() or any(path.glob("*")):
-        raise DriftsightError(
-            f"{path} is not an empty folder. Name a new one, so that nothing is overwritten."
-        )
+        raise DriftsightError(f"{path} exists and is not an empty folder. Name a new one with --out.")
     check_writable(path / "file", [])
 
 

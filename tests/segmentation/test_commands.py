@@ -59,14 +59,17 @@ def test_evaluate_agrees_with_the_predicted_masks(segmenter, unseen, tmp_path):
         np.stack([Image.open(path) for path in sorted((folder / "masks").iterdir())]).ravel()
         for folder in (unseen, tmp_path / "out")
     )
-    assert list(measured["iou"].values()) == pytest.approx(jaccard_score(truth, found, average=None), abs=1e-4)
+    assert list(measured["iou"].values()) == pytest.approx(
+        jaccard_score(truth, found, average=None), abs=1e-4
+    )
     assert measured["mean_iou"] > 0.8
     assert len(list((tmp_path / "out" / "overlays").glob("*.jpg"))) == 6
     assert [frame.content.resolve() for frame in read_manifest(qualities)] == sorted(unseen.glob("images/*"))
 
 
 def test_the_export_equals_torch_and_is_an_encoder(segmenter, tmp_path):
-    assert documents("export", segmenter, "--out", out := tmp_path / "model.onnx").exit_code == 0
+    out = tmp_path / "model.onnx"
+    assert documents("export", segmenter, "--out", out).exit_code == 0
     rng = np.random.default_rng(0)
     image, text = rng.integers(0, 256, (3, 64, 48, 3), np.uint8), rng.integers(0, 256, (3, 64, 48), np.uint8)
     [logits] = onnxruntime.InferenceSession(out).run(None, {"image": image, "text": text})
@@ -89,7 +92,17 @@ def test_pages_too_many_for_memory_train_the_same_model(tmp_path, monkeypatch):
     weights = []
     for budget in (training.CACHE_BYTES, 0):
         monkeypatch.setattr(training, "CACHE_BYTES", budget)
-        documents("train", "--out", out := tmp_path / f"{budget}.safetensors", "--pages", 8, "--epochs", 1, "--size", 32)
+        documents(
+            "train",
+            "--out",
+            out := tmp_path / f"{budget}.safetensors",
+            "--pages",
+            8,
+            "--epochs",
+            1,
+            "--size",
+            32,
+        )
         weights.append(load(out).classifier.weight)
     assert torch.equal(*weights)
 

@@ -51,11 +51,17 @@ def test_predictions_are_the_likeliest_classes_at_the_pages_own_size():
     torch.manual_seed(0)
     model, rng = Segmenter(DESIGN), np.random.default_rng(0)
     torch.nn.init.normal_(model.classifier.weight, std=10)
-    page = Page(rng.integers(0, 256, (130, 90, 3), np.uint8), np.zeros((130, 90), np.uint8), rng.random((130, 90)) < 0.5)
+    page = Page(
+        rng.integers(0, 256, (130, 90, 3), np.uint8),
+        np.zeros((130, 90), np.uint8),
+        rng.random((130, 90)) < 0.5,
+    )
     [(_, found)] = predictions(model, [page])
     logits = model(*(torch.from_numpy(part)[None] for part in page.resized(DESIGN.size)[:2]))
     assert len(found.unique()) > 1
-    assert torch.equal(found.long(), functional.interpolate(logits, (130, 90), mode="bilinear")[0].argmax(dim=0))
+    assert torch.equal(
+        found.long(), functional.interpolate(logits, (130, 90), mode="bilinear")[0].argmax(dim=0)
+    )
 
 
 def test_the_paper_preset_has_the_thesiss_sizes():

@@ -27,7 +27,7 @@ def slopes(path):
 
 
 def test_it_learns_and_leaves_only_the_model(out):
-    train(job(), out, Progress())
+    train(job(epochs=20), out, Progress())
     assert slopes(out).tolist() == pytest.approx(SLOPES.tolist(), abs=0.03)
     assert list(out.parent.iterdir()) == [out]
 

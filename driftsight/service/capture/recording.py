@@ -13,7 +13,7 @@ import numpy as np
 from driftsight.errors import DriftsightError
 from driftsight.features.frames import Frame
 from driftsight.features.manifest import RECORDED_MANIFEST, stream_cell
-from driftsight.files import check_writable
+from driftsight.files import check_new_folder
 from driftsight.service.capture.pictures import Picture, npy_bytes
 
 
@@ -30,10 +30,8 @@ class Recording:
     """Nothing is made before the first frame, so a run that fails at once can be repeated as it is."""
 
     def __init__(self, folder: Path) -> None:
-        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-            raise DriftsightError(f"{folder} exists and is not an empty folder. Name a new one with --out.")
+        check_new_folder(folder)
         self.folder, self._manifest = folder, folder / RECORDED_MANIFEST
-        check_writable(self._manifest, inputs=[])
         self.frames = 0
         self.bytes = 0
 
