@@ -10,7 +10,7 @@ from driftsight.models.segmentation.presets import PRESETS
 from driftsight.models.segmentation.scoring import class_iou, confusion, page_iou, predictions
 from driftsight.models.segmentation.task import _augmented, segmentation_loss
 
-DESIGN = SegmenterDesign(classes=("a", "b", "c"), size=(45, 61), widths=(4, 6, 8))
+DESIGN = SegmenterDesign(classes=("a", "b", "c"), size=(45, 61), widths=(4, 8, 12))
 
 
 @pytest.mark.parametrize("seed", range(5))

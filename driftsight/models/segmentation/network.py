@@ -1,9 +1,10 @@
 """Strided convolutions encode, pixel shuffles decode, and the text mask joins at the last layer."""
 
 from itertools import pairwise
+from typing import Annotated
 
 import torch
-from pydantic import BaseModel, Field, PositiveInt
+from pydantic import BaseModel, Field
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -19,7 +20,7 @@ LAST_CHANNELS = 8
 class SegmenterDesign(BaseModel, frozen=True):
     classes: tuple[str, ...] = Field(min_length=2, max_length=MOST_CLASSES)
     size: Size
-    widths: tuple[PositiveInt, ...] = Field(min_length=2, max_length=6)
+    widths: tuple[Annotated[int, Field(gt=0, multiple_of=4)], ...] = Field(min_length=2, max_length=6)
     uses_text: bool = True
 
 
@@ -82,9 +83,8 @@ class _Residual(nn.Module):
 class _Doubling(nn.Module):
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__()
-        self.spread = nn.Conv2d(inputs, 4 * outputs, 1)
-        self.blend = _convolution(outputs, outputs)
+        self.blend = _convolution(inputs // 4 + outputs, outputs)
 
     def forward(self, features: Tensor, skip: Tensor) -> Tensor:
-        blended: Tensor = self.blend(_shuffled(self.spread(features), skip.shape[2:]) + skip)
+        blended: Tensor = self.blend(torch.cat([_shuffled(features, skip.shape[2:]), skip], dim=1))
         return blended

@@ -28,6 +28,6 @@ class Preset:
 PRESETS: dict[PresetName, Preset] = {
     "small": Preset((176, 256), (16, 32, 64, 96), pages=1500, pages_seen=12_000, batch=8, rate=5e-3),
     "paper": Preset(
-        (365, 512), (65, 130, 260, 520), pages=100_000, pages_seen=1_000_000, batch=16, rate=1e-3
+        (365, 512), (64, 128, 256, 520), pages=100_000, pages_seen=1_000_000, batch=16, rate=1e-3
     ),
 }
