@@ -17,7 +17,8 @@ from driftsight.synthetic.invoices import Drift, invoice
 from driftsight.synthetic.perturbations import blur, tint, to_jpeg
 
 WINDOW = 40
-REFERENCE_FRAMES = 400
+REFERENCE_FRAMES = 8 * WINDOW
+MOST_PHOTOS = 800
 FEWEST_PHOTOS = 60
 PHOTO_SIZE = (224, 224)
 
@@ -86,7 +87,7 @@ def unlit(frame: bytes) -> bytes:
 
 def _read_photos(source: Path, rng: random.Random, progress: Progress) -> Iterable[Image.Image]:
     frames = open_source(source).frames
-    chosen = rng.sample(frames, min(len(frames), REFERENCE_FRAMES * 2))
+    chosen = rng.sample(frames, min(len(frames), MOST_PHOTOS))
     progress.begin("Reading photos", len(chosen))
     for frame in chosen:
         try:

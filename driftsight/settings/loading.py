@@ -64,7 +64,7 @@ def _refuse_secret_flags(flags: dict[str, Any], settings: Settings) -> None:
     raise DriftsightError(f"A secret in a flag shows in the list of processes. Give it in {way_out}.")
 
 
-class _ConfigLoader(yaml.BaseLoader):
+class _TextLoader(yaml.BaseLoader):
     """Leaves values as text, like flags: YAML's own rules make `no` a boolean and `010` the number 8."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
@@ -73,12 +73,20 @@ class _ConfigLoader(yaml.BaseLoader):
             raise yaml.MarkedYAMLError(
                 problem="a setting is given twice below here", problem_mark=node.start_mark
             )
+        return mapping
+
+
+class _ConfigLoader(_TextLoader):
+    """An empty value is one that is not set."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        mapping = super().construct_mapping(node, deep)
         return {key: value for key, value in mapping.items() if value not in ("", "~", "null")}
 
 
-def read_yaml(path: Path) -> object:
+def read_yaml(path: Path, loader: type[_TextLoader] = _TextLoader) -> object:
     try:
-        return yaml.load(read_text(path), _ConfigLoader) or {}
+        return yaml.load(read_text(path), loader) or {}
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         # YAML takes a password that starts with * or ! for an alias or a tag, and would quote it.
@@ -89,6 +97,6 @@ def read_yaml(path: Path) -> object:
 
 
 def _read_config(path: Path) -> dict[str, Any]:
-    if not isinstance(values := read_yaml(path), dict):
+    if not isinstance(values := read_yaml(path, _ConfigLoader), dict):
         raise DriftsightError(f"{path} must hold one setting per line, as in `port: 8000`.")
     return {re.sub(r"[- ]", "_", name.lower()): value for name, value in values.items()}

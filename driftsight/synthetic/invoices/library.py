@@ -55,4 +55,7 @@ def _read(path: Path) -> Template:
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
         where = ".".join(step for step in first["loc"] if isinstance(step, str))
-        raise DriftsightError(f"{path}: {where}: {first['msg'].removeprefix('Value error, ')}.") from None
+        message = (
+            first["msg"].removeprefix("Value error, ").replace("Tuple", "The list").replace("tuple", "list")
+        )
+        raise DriftsightError(": ".join(filter(None, [str(path), where, f"{message}."]))) from None

@@ -9,7 +9,6 @@ from driftsight.synthetic.invoices.content import MOST_ITEMS
 from driftsight.synthetic.invoices.lettering import Family
 from driftsight.synthetic.invoices.sketch import Align
 
-# In the order in which they are placed when none is below another.
 PartName = Literal["logo", "header", "table", "notes", "terms", "footer"]
 LogoStyle = Literal["beside", "above", "emblem", "badge"]
 TextStyle = Literal["plain", "rule", "tinted", "boxed", "band"]
@@ -41,15 +40,19 @@ def _between(least: float, most: float) -> BeforeValidator:
     return BeforeValidator(lambda value: parse_range(value, least, most))
 
 
+def _lower(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
 def _words(value: Any) -> Any:
     """`a, b` is as good as `[a, b]`, in any case."""
     if isinstance(value, str):
         return value.lower().replace(",", " ").split()
-    return (
-        [word.lower() if isinstance(word, str) else word for word in value]
-        if isinstance(value, list)
-        else value
-    )
+    return list(map(_lower, value)) if isinstance(value, list) else value
+
+
+def _rows(value: Any) -> Any:
+    return value.split(",") if isinstance(value, str) else value
 
 
 Range = tuple[float, float]
@@ -57,7 +60,23 @@ Words = Annotated[tuple[_T, ...], Field(min_length=1, max_length=8), BeforeValid
 
 
 class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, values: Any) -> Any:
+        known = ", ".join(cls.model_fields)
+        if not isinstance(values, dict):
+            raise ValueError(f"must hold `key: value` pairs, out of {known}")
+        lowered = {key.lower(): value for key, value in values.items()}
+        if len(lowered) < len(values):
+            raise ValueError("a key is given twice")
+        for key, value in lowered.items():
+            if key not in cls.model_fields:
+                # In {y: 12,5} or {style: plain, rule}, YAML takes what follows the comma for a key.
+                hint = "" if value else ". Write decimals with a point, and lists in [brackets]"
+                raise ValueError(f"{key!r} is none of {known}{hint}")
+        return lowered
 
 
 class Part(_Strict):
@@ -67,7 +86,7 @@ class Part(_Strict):
     y: Annotated[Range, _between(0, 297)]
     width: Annotated[Range, _between(20, 210)] | None = None
     # Then `y` counts from that part's lower edge.
-    below: PartName | None = None
+    below: Annotated[PartName, BeforeValidator(_lower)] | None = None
 
 
 class LogoPart(Part):
@@ -78,7 +97,7 @@ class LogoPart(Part):
 
 class TextPart(Part):
     # Rows of blocks that stand side by side.
-    blocks: Annotated[tuple[Words[Block], ...], Field(min_length=1, max_length=8)]
+    blocks: Annotated[tuple[Words[Block], ...], Field(min_length=1, max_length=8), BeforeValidator(_rows)]
     align: Words[Align | Literal["spread"]] = ("spread",)
     style: Words[TextStyle] = ("plain",)
     chance: Annotated[float, Field(ge=0, le=1)] = 1
@@ -91,7 +110,8 @@ class TablePart(Part):
 
 
 class Template(_Strict):
-    name: str
+    # It goes into a CSV file, where it must not pass for a formula.
+    name: Annotated[str, Field(pattern=r"^\w[\w .()-]*$", max_length=100)]
     fonts: Words[Family] = ("noto-sans", "fira-sans", "ubuntu", "source-serif")
     margin: Annotated[Range, _between(0, 60)] = (12, 20)
     logo: LogoPart
