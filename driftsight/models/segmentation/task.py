@@ -10,7 +10,7 @@ from driftsight.models.segmentation.scoring import class_iou, confusion, mean_io
 from driftsight.models.training.task import Task
 
 # On a CPU, a loss on every pixel takes a third of a step. An odd stride meets all of a shuffle's places.
-SAMPLED = (..., slice(1, None, 3), slice(1, None, 3))
+LOSS_STRIDE = 3
 LARGEST_SHIFT = 0.04
 EXPOSURES = (0.92, 1.04)
 
@@ -25,7 +25,11 @@ class Segmentation(Task):
 
     def forward(self, image: Tensor, text: Tensor, mask: Tensor) -> Tensor:
         image, text, mask = _augmented(image, text, mask)
-        return segmentation_loss(self.model(image, text)[SAMPLED], mask[SAMPLED])
+        sampled = (
+            ...,
+            *(slice(start, None, LOSS_STRIDE) for start in torch.randint(LOSS_STRIDE, (2,)).tolist()),
+        )
+        return segmentation_loss(self.model(image, text)[sampled], mask[sampled])
 
     def outcomes(self, *batch: Tensor) -> Tensor:
         image, text, masks = batch
