@@ -25,11 +25,8 @@ class Segmentation(Task):
 
     def forward(self, image: Tensor, text: Tensor, mask: Tensor) -> Tensor:
         image, text, mask = _augmented(image, text, mask)
-        sampled = (
-            ...,
-            *(slice(start, None, LOSS_STRIDE) for start in torch.randint(LOSS_STRIDE, (2,)).tolist()),
-        )
-        return segmentation_loss(self.model(image, text)[sampled], mask[sampled])
+        rows, columns = (slice(int(start), None, LOSS_STRIDE) for start in torch.randint(LOSS_STRIDE, (2,)))
+        return segmentation_loss(self.model(image, text)[..., rows, columns], mask[..., rows, columns])
 
     def outcomes(self, *batch: Tensor) -> Tensor:
         image, text, masks = batch

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 from PIL import Image
 
 from driftsight.errors import DriftsightError
-from driftsight.files import check_writable
+from driftsight.files import check_new_folder
 from driftsight.synthetic.invoices.drifts import Drift
 from driftsight.synthetic.invoices.page import CLASSES, invoice
 from driftsight.synthetic.invoices.template import Template, parse_range
@@ -59,9 +59,7 @@ def plan(count: int, seed: int, drifts: Sequence[DriftRange], share: float) -> I
 
 def write_folder(folder: Path, orders: Iterable[Order], templates: Sequence[Template]) -> Iterator[Order]:
     """Yields each order once it is written. The manifest lists only whole pages."""
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise DriftsightError(f"{folder} exists and is not an empty folder. Name a new one.")
-    check_writable(folder / MANIFEST, [])
+    check_new_folder(folder)
     for part in ("images", "masks", "text"):
         (folder / part).mkdir(parents=True)
     (folder / "classes.txt").write_text("".join(f"{name}\n" for name in CLASSES), encoding="utf-8")
