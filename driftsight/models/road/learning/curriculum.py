@@ -1,0 +1,127 @@
+"""From a pretrained ResNet to the temporal model. Each step builds on the best model so far."""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from driftsight.errors import DriftsightError
+from driftsight.files import check_new_folder
+from driftsight.models.road.evaluation.auc import auc
+from driftsight.models.road.evaluation.events import best_threshold
+from driftsight.models.road.evaluation.predictions import Predictions, write_predictions
+from driftsight.models.road.footage import DRY, TEST, TRAIN, UNLABELLED, VALIDATION, WET, Footage
+from driftsight.models.road.learning.lessons import Lessons, Targets
+from driftsight.models.road.learning.network import RoadModel
+from driftsight.models.road.learning.pseudo_labels import MEMBERS, pseudo_labels, round_weights
+from driftsight.models.road.presets import HeadName, Preset
+from driftsight.models.training.hardware import is_first_process
+from driftsight.models.training.storage import save_model
+from driftsight.monitor.results import Progress
+
+WORK = "unfinished"
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    model: RoadModel
+    validation_auc: float
+    # What it learned from.
+    targets: Targets
+
+
+def train_road(
+    footage: Footage, preset: Preset, head: HeadName, seed: int, out: Path, progress: Progress
+) -> list[Step]:
+    """Writes each step's model and its scores for the test split, and the best as `best.safetensors`."""
+    _check_labels(footage)
+    if not (out / WORK).is_dir():
+        check_new_folder(out)
+    curriculum = _Curriculum(Lessons(footage, preset, seed, out / WORK, progress), preset, out)
+    curriculum.pseudo_labelled(curriculum.supervised())
+    curriculum.temporal(head)
+    if is_first_process():
+        save_model(best_step(curriculum.steps).model, out / "best.safetensors")
+        shutil.rmtree(out / WORK)
+    return curriculum.steps
+
+
+def best_step(steps: list[Step]) -> Step:
+    return max(steps, key=lambda step: step.validation_auc)
+
+
+def _check_labels(footage: Footage) -> None:
+    if not np.char.str_len(footage.splits).any():
+        raise DriftsightError("The manifest has no splits. Train on the one that `driftsight road prepare` writes.")
+    for split in (TRAIN, VALIDATION):
+        for name, label in (("dry", DRY), ("wet", WET)):
+            if not ((footage.splits == split) & (footage.labels == label)).any():
+                raise DriftsightError(f"The {split} split has no frame labelled {name}. Label more days.")
+
+
+class _Curriculum:
+    def __init__(self, lessons: Lessons, preset: Preset, out: Path) -> None:
+        self._lessons, self._footage, self._preset, self._out = lessons, lessons.footage, preset, out
+        self._labelled: Targets = (self._footage.labels, np.ones(len(self._footage)))
+        self.steps: list[Step] = []
+
+    def supervised(self) -> Callable[[], RoadModel]:
+        """With and without self-supervised pre-training. Returns the better start."""
+        preset = self._preset
+        pretrained = partial(
+            RoadModel.pretrained,
+            preset.backbone,
+            preset.stages,
+            size=preset.size,
+            hidden=preset.hidden,
+            step=self._lessons.step,
+        )
+        self._add("baseline", self._single_frame("baseline", pretrained, self._labelled), self._labelled)
+        ordered = self._lessons.ordering("tuples", pretrained).copy
+        self._add("self-supervised", self._single_frame("self-supervised", ordered, self._labelled), self._labelled)
+        return pretrained if best_step(self.steps).name == "baseline" else ordered
+
+    def pseudo_labelled(self, start: Callable[[], RoadModel]) -> None:
+        footage = self._footage
+        unknown = (footage.splits == TRAIN) & (footage.labels == UNLABELLED)
+        if not unknown.any():
+            return
+        known_dry = (footage.splits == VALIDATION) & (footage.labels == DRY)
+        first, targets = best_step(self.steps).model, self._labelled
+        starts = [start] * MEMBERS
+        for number, weight in enumerate(round_weights(self._preset.rounds), start=1):
+            others = [self._single_frame(f"member-{number}-{at}", starts[at], targets) for at in range(1, MEMBERS)]
+            votes = [self._lessons.scores(member, footage.splits != TEST) for member in (first, *others)]
+            guessed = pseudo_labels(votes, known_dry, self._lessons.run)
+            targets = np.where(unknown, guessed, footage.labels), np.where(unknown, weight, 1)
+            starts = [member.copy for member in (first, *others)]
+            first = self._single_frame(name := f"pseudo-labelled-{number}", starts[0], targets)
+            self._add(name, first, targets)
+
+    def temporal(self, head: HeadName) -> None:
+        best, preset = best_step(self.steps), self._preset
+        start = partial(best.model.copy, head=head)
+        warm = self._lessons.wetness("warm-up", start, preset.warm_up, best.targets, frozen=True)
+        self._add("temporal", self._lessons.wetness("temporal", warm.copy, preset.fine_tuning, best.targets), best.targets)
+
+    def _single_frame(self, name: str, start: Callable[[], RoadModel], targets: Targets) -> RoadModel:
+        return self._lessons.wetness(name, start, self._preset.single_frame, targets)
+
+    def _add(self, name: str, model: RoadModel, targets: Targets) -> None:
+        footage = self._footage
+        scores = self._lessons.scores(model, footage.splits != TRAIN)
+        validation, test = (
+            Predictions(part.sites, part.times, part.offsets, part.labels, scores[chosen])
+            for chosen in ((footage.splits == split) & (footage.labels != UNLABELLED) for split in (VALIDATION, TEST))
+            for part in [footage[chosen]]
+        )
+        model = model.copy(threshold=best_threshold(validation)).eval()
+        self.steps.append(Step(name, model, auc(validation.labels == WET, validation.scores), targets))
+        if is_first_process():
+            save_model(model, self._out / f"{name}.safetensors")
+            if len(test.scores):
+                write_predictions(test, self._out / f"{name}.csv")

@@ -1,0 +1,47 @@
+"""A footage's pictures at the model's size, and the model's scores for them."""
+
+import numpy as np
+import torch
+
+from driftsight.detectors.arrays import Floats
+from driftsight.errors import naming
+from driftsight.features.decoding import Pixels
+from driftsight.models.in_threads import in_threads
+from driftsight.models.road.footage import Footage
+from driftsight.models.road.learning.network import RoadModel
+from driftsight.models.road.pictures import road_picture
+from driftsight.models.road.timeline import Indices, histories
+from driftsight.models.training.hardware import CACHE_BYTES, best_device
+from driftsight.monitor.results import Progress
+
+BATCH = 32
+
+
+class Pictures:
+    """Held in memory if they fit, and else read each time."""
+
+    def __init__(self, footage: Footage, size: tuple[int, int], progress: Progress) -> None:
+        self._paths, self._size = footage.paths, size
+        self.held: Pixels | None = None
+        if len(footage) * size[0] * size[1] * 3 <= CACHE_BYTES:
+            read = in_threads(self._read, range(len(footage)), "Reading frames", progress)
+            self.held = np.fromiter(read, np.dtype((np.uint8, (size[1], size[0], 3))), len(footage))
+
+    def __getitem__(self, frames: Indices) -> Pixels:
+        return np.stack([self._read(frame) for frame in frames]) if self.held is None else self.held[frames]
+
+    def _read(self, frame: int) -> Pixels:
+        with naming(self._paths[frame]):
+            return road_picture(self._paths[frame], self._size)
+
+
+@torch.no_grad()
+def scores(model: RoadModel, pictures: Pictures, frames: Indices, run: Indices, progress: Progress) -> Floats:
+    """The chance of a wet road in each of `frames`, which must be whole runs."""
+    device = best_device()
+    model.eval().to(device)
+    batches = np.split(frames, range(BATCH, len(frames), BATCH))
+    read = in_threads(pictures.__getitem__, batches, "Scoring frames", progress)
+    features = torch.cat([model.encode(torch.from_numpy(pixels).to(device)) for pixels in read])
+    sequences = torch.from_numpy(histories(run[frames], model.design.length)).split(BATCH**2)
+    return torch.cat([model.judge(features[rows]) for rows in sequences]).cpu().double().sigmoid().numpy()

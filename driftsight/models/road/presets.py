@@ -1,0 +1,64 @@
+"""Sizes of the road model and of its training. Importing this needs no torch."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+PresetName = Literal["small", "paper"]
+HeadName = Literal["lstm", "dense-lstm", "cnn"]
+
+
+@dataclass(frozen=True)
+class Stage:
+    epochs: int
+    # Frames, tuples or clips in an epoch, drawn anew for each. None is all of them.
+    examples: int | None
+    batch: int
+    rate: float
+
+
+@dataclass(frozen=True)
+class Preset:
+    backbone: str
+    # How many of the ResNet's four stages are kept.
+    stages: int
+    size: tuple[int, int]
+    hidden: int
+    # 1 is the thesis's ranges.
+    augmentation: float
+    rounds: int
+    # Frames of a clip that are judged. They share the backbone's passes over their histories.
+    judged: int
+    pretraining: Stage
+    single_frame: Stage
+    warm_up: Stage
+    fine_tuning: Stage
+
+
+PRESETS: dict[PresetName, Preset] = {
+    "small": Preset(
+        "microsoft/resnet-18",
+        stages=2,
+        size=(64, 48),
+        hidden=32,
+        augmentation=0.25,
+        rounds=2,
+        judged=11,
+        pretraining=Stage(2, 600, batch=8, rate=1e-4),
+        single_frame=Stage(3, 2000, batch=32, rate=1e-3),
+        warm_up=Stage(2, 400, batch=8, rate=3e-3),
+        fine_tuning=Stage(2, 200, batch=8, rate=1e-4),
+    ),
+    "paper": Preset(
+        "microsoft/resnet-50",
+        stages=4,
+        size=(480, 270),
+        hidden=256,
+        augmentation=1,
+        rounds=4,
+        judged=1,
+        pretraining=Stage(20, None, batch=3, rate=1e-6),
+        single_frame=Stage(10, None, batch=16, rate=5e-6),
+        warm_up=Stage(4, None, batch=64, rate=9e-5),
+        fine_tuning=Stage(6, None, batch=16, rate=9e-6),
+    ),
+}
