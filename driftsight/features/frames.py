@@ -51,6 +51,9 @@ class Frame:
     # What the served model answered.
     output: Output | None = None
     keepsake: Keepsake | None = None
+    # How well the served model did on it, from 0 to 1, and the kind of drift that it shows. For `fit`.
+    quality: float | None = None
+    condition: str = ""
 
 
 def check_frame_size(size: int) -> None:

@@ -36,6 +36,7 @@ def read_manifest(path: Path) -> list[Frame]:
             time=times.get(line),
             label=row.get("label", ""),
             output=parse_output(row.get("output", ""), path.parent),
+            quality=float(row["quality"]) if row.get("quality") else None,
         )
         for line, row in rows.items()
     ]

@@ -33,6 +33,8 @@ class Assessment(NamedTuple):
     prediction: Prediction | None = None
     # Why the frame's output gave no prediction. The frame itself still counts.
     output_error: BadFrameError | None = None
+    # Set if the reference estimates quality.
+    quality_tally: Floats | None = None
 
 
 def assess(
@@ -49,11 +51,17 @@ def assess(
             batch, tallies = baseline.assess(features, np.array([frames[i].time for i in group], float))
             scores = reference.ood_flag(baseline).scores(batch).round(DECIMALS)
             flags = scores > reference.ood_threshold(baseline)
-            for index, row, score, flag, tally in zip(
-                group, features, scores.tolist(), flags.tolist(), tallies, strict=True
+            estimator = reference.contents.quality
+            qualities = (
+                estimator.tallies(reference.contents.baseline.batch(features).tap_scores)
+                if estimator
+                else [None] * len(group)
+            )
+            for index, row, score, flag, tally, quality in zip(
+                group, features, scores.tolist(), flags.tolist(), tallies, qualities, strict=True
             ):
                 assessed[index] = Assessment(
-                    frames[index], row, baseline, score, flag, tally, *predictions[index]
+                    frames[index], row, baseline, score, flag, tally, *predictions[index], quality
                 )
     return [assessed[index] for index in range(len(frames))]
 

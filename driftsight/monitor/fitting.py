@@ -1,5 +1,6 @@
 """`fit`: from healthy frames to a reference."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -7,11 +8,13 @@ from threadpoolctl import threadpool_limits
 from driftsight.detectors.baseline import Baseline
 from driftsight.detectors.footage import Suspect
 from driftsight.features.cpus import available_cpus
-from driftsight.features.sources import SourceLike
+from driftsight.features.frames import Frame
+from driftsight.features.sources import SourceLike, open_source
 from driftsight.monitor.baselines import STREAM_RANK, fit_baseline
 from driftsight.monitor.healthy import Healthy
 from driftsight.monitor.ood import fit_ood
 from driftsight.monitor.output_fitting import fit_outputs
+from driftsight.monitor.quality_fitting import fit_quality
 from driftsight.monitor.reading import read_healthy
 from driftsight.monitor.reference import Contents, Reference
 from driftsight.monitor.results import Progress
@@ -21,13 +24,18 @@ from driftsight.monitor.windowing import Windowing
 from driftsight.settings import DetectorOptions, FitOptions, validated
 
 
-def fit(source: SourceLike, progress: Progress | None = None, **options: Any) -> Reference:
+def fit(
+    source: SourceLike, progress: Progress | None = None, *, quality: SourceLike | None = None, **options: Any
+) -> Reference:
     """Learn what healthy frames look like. The options are those of `driftsight fit`, with underscores."""
     settings, progress = validated(FitOptions, options), progress or Progress()
-    return fit_reference(read_healthy(source, settings, progress), settings, progress)
+    labelled = [] if quality is None else open_source(quality).frames
+    return fit_reference(read_healthy(source, settings, progress), settings, progress, labelled)
 
 
-def fit_reference(read: Healthy, settings: FitOptions, progress: Progress) -> Reference:
+def fit_reference(
+    read: Healthy, settings: FitOptions, progress: Progress, labelled: Sequence[Frame] = ()
+) -> Reference:
     windowing = Windowing.plan(settings.window, read.frames, read.max_fps)
     options = DetectorOptions(**settings.model_dump(include=set(DetectorOptions.model_fields)))
     progress.begin("Calibrating")
@@ -37,6 +45,7 @@ def fit_reference(read: Healthy, settings: FitOptions, progress: Progress) -> Re
         baseline, folds = fit_baseline(healthy, suspects, options)
         ood = fit_ood(healthy, folds, baseline, settings.ood_score, settings.ood_rate, settings)
         streams = _fit_streams(healthy, suspects, options, progress)
+        quality = fit_quality(healthy, list(labelled), baseline, settings, progress)
     contents = Contents(
         options=options,
         windowing=windowing,
@@ -46,6 +55,7 @@ def fit_reference(read: Healthy, settings: FitOptions, progress: Progress) -> Re
         excerpt=excerpt_of(healthy),
         encoder=healthy.encoder,
         outputs=outputs,
+        quality=quality,
     )
     return Reference.create(contents, healthy.graph)
 

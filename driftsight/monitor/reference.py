@@ -9,9 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Self
 
+from pydantic import Field
+
 from driftsight.detectors.arrays import Fitted, StoredFloats
 from driftsight.detectors.baseline import Baseline
 from driftsight.detectors.ood.flag import OodFlag
+from driftsight.detectors.quality.estimator import QualityEstimator
 from driftsight.errors import DriftsightError
 from driftsight.features.frames import DEFAULT_STREAM
 from driftsight.files import atomic_write
@@ -62,6 +65,8 @@ class Contents(Fitted):
     encoder: EncoderDetails | None
     # None unless the healthy frames came with the served model's outputs.
     outputs: Outputs | None = None
+    # None without labelled frames, and then left out of the file, so that older references keep their ids.
+    quality: QualityEstimator | None = Field(None, exclude_if=lambda quality: quality is None)
 
 
 @dataclass(frozen=True, eq=False)

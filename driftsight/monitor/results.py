@@ -11,6 +11,7 @@ from driftsight.errors import BadFrameError, Fault, RejectionReason
 DECIMALS = 6
 
 Cause = Literal["drift", "camera fault", "slow change"]
+Harm = Literal["harmful", "harmless", "unknown"]
 
 logger = logging.getLogger("driftsight")
 
@@ -52,6 +53,17 @@ class WindowPredictions:
 
 
 @dataclass(frozen=True, slots=True)
+class WindowQuality:
+    """The served model's likely quality. A window beyond what can be judged has no estimate and no interval."""
+
+    estimate: float | None
+    low: float | None
+    high: float | None
+    healthy: float
+    verdict: Harm
+
+
+@dataclass(frozen=True, slots=True)
 class MovedProperty:
     name: str
     usual: float
@@ -89,6 +101,7 @@ class WindowResult:
     slow_hellinger: float
     why: Why | None
     predictions: WindowPredictions | None = None
+    quality: WindowQuality | None = None
 
 
 @dataclass(frozen=True, slots=True)

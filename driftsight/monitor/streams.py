@@ -10,6 +10,7 @@ from driftsight.monitor.fleet import Fleet
 from driftsight.monitor.history import History
 from driftsight.monitor.journal import Journal
 from driftsight.monitor.outputs import judge_classes
+from driftsight.monitor.quality import judge_quality
 from driftsight.monitor.reference import Reference
 from driftsight.monitor.results import DECIMALS, Observation, WindowPredictions, WindowResult, iso_time
 from driftsight.monitor.silence import Pauses
@@ -101,6 +102,7 @@ class StreamState:
             slow_hellinger=round(baseline.shift.distance_of(watch.alarm.level.mean), DECIMALS),
             why=watch.why if drift or watch.alarm.raised else None,
             predictions=_predictions(window, baseline, reference, judged=drift is not None),
+            quality=None if drift is None else judge_quality(window, reference),
         )
         if not watch.alarm.calm_windows:  # These show no change, though the alarm has not cleared yet.
             self.journal.select([frame for _, frame in window.telling], changing=watch.is_changing)

@@ -30,12 +30,17 @@ class OpenWindow:
     # Frames by the class that the served model predicted, and those that its score flagged.
     classes: dict[int, int] = field(default_factory=dict)
     doubted_frames: int = 0
+    quality_sum: StoredFloats | None = None
 
     def add(self, assessment: Assessment, repeat: bool) -> None:
         self.count += 1
         self.ood_frames += assessment.ood
         self.repeats += repeat
         self.tally_sum = assessment.tally + (0 if self.tally_sum is None else self.tally_sum)
+        if assessment.quality_tally is not None:
+            self.quality_sum = assessment.quality_tally + (
+                0 if self.quality_sum is None else self.quality_sum
+            )
         if prediction := assessment.prediction:
             self.classes[prediction.class_number] = self.classes.get(prediction.class_number, 0) + 1
             self.doubted_frames += prediction.ood

@@ -10,6 +10,7 @@ from driftsight.settings.options import (
     EncoderOptions,
     FitOptions,
     MonitorOptions,
+    QualityOptions,
     RuntimeOptions,
     WatchOptions,
 )
@@ -24,6 +25,7 @@ __all__ = [
     "FormatOptions",
     "ListenOptions",
     "MonitorOptions",
+    "QualityOptions",
     "RuntimeOptions",
     "ServeOptions",
     "Settings",

@@ -100,7 +100,13 @@ class DetectorOptions(Options):
     threshold: float = Field(0.1, gt=0, lt=1, description="The fixed threshold of the thesis detector.")
 
 
-class FitOptions(DetectorOptions, EncoderOptions):
+class QualityOptions(Options):
+    tolerated_loss: float = Field(
+        0.05, gt=0, lt=1, description="Loss of quality that is harmless, on its scale of 0 to 1."
+    )
+
+
+class FitOptions(DetectorOptions, EncoderOptions, QualityOptions):
     @model_validator(mode="after")
     def _threshold_needs_thesis(self) -> Self:
         if "threshold" in self.model_fields_set and self.detector != "thesis":

@@ -1,0 +1,1 @@
+"""A window's quality, estimated without labels."""
