@@ -16,16 +16,16 @@ def vignette(image):
     return Image.fromarray((np.asarray(image) * (1 - 0.2 * (x**2 + y**2))[..., None]).astype(np.uint8))
 
 
-def pixelate(image):
-    """Half the resolution, scaled up again without smoothing."""
-    return image.reduce(2).resize(image.size, Image.Resampling.NEAREST)
+def pixelate(image, factor=2):
+    """A lower resolution, scaled up again without smoothing."""
+    return image.reduce(factor).resize(image.size, Image.Resampling.NEAREST)
 
 
-def tilt(image):
-    """Turned by 8 degrees, as after a knock. The picture is mirrored into the corners."""
+def tilt(image, degrees=8):
+    """Turned, as after a knock. The picture is mirrored into the corners."""
     margin = image.width // 8
     padded = Image.fromarray(np.pad(image, [(margin, margin), (margin, margin), (0, 0)], "reflect"))
-    turned = padded.rotate(8, Image.Resampling.BICUBIC)
+    turned = padded.rotate(degrees, Image.Resampling.BICUBIC)
     return turned.crop((margin, margin, margin + image.width, margin + image.height))
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
+from driftsight.cli.harm import described, harm_in, quality_cell
 from driftsight.cli.terminal import facts_table, plain, results, table, verdict
 from driftsight.monitor.results import WindowPredictions, WindowResult
 
@@ -22,7 +23,8 @@ def show_windows(found: list[tuple[WindowResult, "Opinion | None"]], fewest_judg
     windows, peers = [window for window, _ in found], ("KS", "MMD") * any(opinion for _, opinion in found)
     numbers = ("Window", "Frames", "OOD", "Hellinger", "Threshold")
     classes = ("Classes",) * any(window.predictions for window in windows)
-    rows = table("Stream", *numbers, "Verdict", "Tap", *classes, *peers, right=numbers)
+    harm = ("Quality",) * any(window.quality for window in windows)
+    rows = table("Stream", *numbers, "Verdict", "Tap", *classes, *harm, *peers, right=numbers)
     for window, opinion in found:
         shown = verdict(window.drift, window.alarm, window.stale)
         rows.add_row(
@@ -33,12 +35,15 @@ def show_windows(found: list[tuple[WindowResult, "Opinion | None"]], fewest_judg
             Text("learning", "dim") if _is_learning(window) else shown,
             plain(window.tap) if window.drift and is_judged(window) else "",
             *([_class_verdict(window)] if classes else []),
+            *([quality_cell(window.quality)] if harm else []),
             *([verdict(opinion.ks_drift, False), verdict(opinion.mmd_drift, False)] if opinion else []),
         )
     results.print(rows)
     judged = list(filter(is_judged, windows))
     if judged:
         results.print(f"\nDrift in {sum(bool(w.drift) for w in judged)} of {len(judged)} judged windows.")
+        if harm:
+            results.print(harm_in([window.quality for window in windows if window.quality]))
     elif any(map(_is_learning, windows)):
         results.print("\nNo verdict: the streams were still learning their baselines.")
     else:
@@ -100,5 +105,7 @@ def _reasons(window: WindowResult) -> Iterator[tuple[str, str]]:
         yield "Cause", why.cause + f" ({why.fault})" * bool(why.fault) + share
         if why.properties:
             yield "Moved", ", ".join(f"{p.name} from {p.usual:.3g} to {p.now:.3g}" for p in why.properties)
+        if window.quality:
+            yield "Quality", described(window.quality)
         yield "Taps", ", ".join(why.taps)
         yield "Frames", "\n".join(map(str, why.frames))

@@ -51,8 +51,8 @@ class Frame:
     # What the served model answered.
     output: Output | None = None
     keepsake: Keepsake | None = None
-    # How well the served model did on it, from 0 to 1, and the kind of drift that it shows. For `fit`.
-    quality: float | None = None
+    # For `fit`: how well the served model did on it, from 0 to 1, and the kind of drift that it shows.
+    quality: float | str | None = None
     condition: str = ""
 
 

@@ -10,10 +10,12 @@ from pathlib import Path
 from driftsight.errors import DriftsightError
 from driftsight.features.frames import DEFAULT_STREAM, Frame
 from driftsight.features.outputs import parse_output
+from driftsight.features.qualities import labelled_columns
 from driftsight.features.times import parse_times
 from driftsight.files import read_text
 
 COLUMNS = ("path", "stream", "time", "label", "output")
+MANIFEST_SUFFIXES = (".csv", ".tsv", ".txt")
 SEPARATORS = ",;\t|"
 # Titles and notes may stand above the header.
 LAST_HEADER_LINE = 50
@@ -21,10 +23,12 @@ LAST_HEADER_LINE = 50
 RECORDED_MANIFEST = "driftsight.csv"
 
 
-def read_manifest(path: Path) -> list[Frame]:
+def read_manifest(path: Path, labelled: bool = False) -> list[Frame]:
+    """A `labelled` one must have a column of qualities, which may go by other names."""
     text = read_text(path)
     try:
-        rows = _read_rows(text)
+        header, rows = _read_rows(text)
+        quality, condition = labelled_columns(header) if labelled else ("quality", "condition")
         times = parse_times({line: row["time"] for line, row in rows.items() if row.get("time")})
     except (DriftsightError, csv.Error) as error:
         raise DriftsightError(f"{path}: {error}") from None
@@ -36,7 +40,8 @@ def read_manifest(path: Path) -> list[Frame]:
             time=times.get(line),
             label=row.get("label", ""),
             output=parse_output(row.get("output", ""), path.parent),
-            quality=float(row["quality"]) if row.get("quality") else None,
+            quality=row.get(quality),
+            condition=row.get(condition, ""),
         )
         for line, row in rows.items()
     ]
@@ -61,8 +66,8 @@ def _stream_in(cell: str) -> str:
     return cell
 
 
-def _read_rows(text: str) -> dict[int, dict[str, str]]:
-    """Each line's cells by column name."""
+def _read_rows(text: str) -> tuple[list[str], dict[int, dict[str, str]]]:
+    """The columns' names, and each line's cells by name."""
     lines = io.StringIO(text).readlines()
     start, separator, header = _find_header(lines)
     if repeated := [name for name in COLUMNS if header.count(name) > 1]:
@@ -82,7 +87,7 @@ def _read_rows(text: str) -> dict[int, dict[str, str]]:
         # Only an open quote draws the blank line that we added into a row.
         if line > len(lines) or any("\n" in rows[line].get(name, "") for name in ("path", "stream", "time")):
             raise DriftsightError(f"a quote that opens in line {first_line} is not closed in that line.")
-    return rows
+    return header, rows
 
 
 def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:

@@ -12,7 +12,7 @@ from driftsight.errors import DriftsightError
 from driftsight.features.decoding import SUFFIXES
 from driftsight.features.embeddings import check_embeddings, embedding_width, open_embeddings
 from driftsight.features.frames import Content, Frame
-from driftsight.features.manifest import RECORDED_MANIFEST, read_manifest
+from driftsight.features.manifest import MANIFEST_SUFFIXES, RECORDED_MANIFEST, read_manifest
 from driftsight.features.times import LAST_SECOND
 
 SourceLike = str | os.PathLike[str] | np.ndarray | Iterable[Content | str | Frame]
@@ -70,7 +70,7 @@ def _open_path(path: Path) -> Source:
         raise DriftsightError(f"{path} does not exist.")
     if suffix == ".npy":
         return _from_embeddings(open_embeddings(path), str(path))
-    if suffix in (".csv", ".tsv", ".txt"):
+    if suffix in MANIFEST_SUFFIXES:
         return Source(str(path), read_manifest(path))
     if suffix in SUFFIXES:
         return Source(str(path), [Frame(str(path), path)])

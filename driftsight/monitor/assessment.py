@@ -60,8 +60,9 @@ def assess(
             for index, row, score, flag, tally, quality in zip(
                 group, features, scores.tolist(), flags.tolist(), tallies, qualities, strict=True
             ):
+                prediction, error = predictions[index]
                 assessed[index] = Assessment(
-                    frames[index], row, baseline, score, flag, tally, *predictions[index], quality
+                    frames[index], row, baseline, score, flag, tally, prediction, error, quality
                 )
     return [assessed[index] for index in range(len(frames))]
 

@@ -54,7 +54,7 @@ class WindowPredictions:
 
 @dataclass(frozen=True, slots=True)
 class WindowQuality:
-    """The served model's likely quality. A window beyond what can be judged has no estimate and no interval."""
+    """The served model's likely quality. A window that cannot be judged has no estimate or interval."""
 
     estimate: float | None
     low: float | None
