@@ -1,6 +1,8 @@
 """Served models, and what each does on healthy and drifted pictures: the data of `benchmarks.harm`."""
 
+import tempfile
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -8,7 +10,11 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks import drifts
 from benchmarks.replay import Encoded
+from driftsight.models.segmentation import export, scoring, storage
+from driftsight.models.segmentation.pages import Page
+from driftsight.monitor.healthy import Healthy
 from driftsight.synthetic import perturbations
+from driftsight.synthetic.invoices import DRIFT_KINDS, Drift, invoice
 
 HEALTHY = "healthy"
 # Strengths run from 0 to 1. Those that are tested lie between and beyond those that are fitted on.
@@ -36,7 +42,7 @@ CHANGES = {
 class Case:
     """`labelled` and `tested` hold features and qualities by (kind, strength), and share no picture."""
 
-    encoded: Encoded
+    healthy: Healthy
     labelled: dict
     tested: dict
 
@@ -69,7 +75,28 @@ def scenes(data, kinds=tuple(CHANGES), development=False):
 
     first, second = np.array_split(pool, 2)
     return Case(
-        encoded,
+        encoded.healthy,
         _conditions(measure, kinds, FITTED, first, len(first), 100, rng),
         _conditions(measure, kinds, TESTED, second, len(second), 200, rng),
+    )
+
+
+def invoices(weights, kinds=DRIFT_KINDS, development=False):
+    """The segmenter, whose export is the encoder. Its quality on a page is the mean IoU of the classes."""
+    rng, model = np.random.default_rng(0 if development else 1), storage.load(weights)
+    healthy, first, second = np.arange(30_000).reshape(3, -1) + (10**6 if development else 2 * 10**6)
+    with tempfile.TemporaryDirectory() as folder:
+        export.export(model, graph := Path(folder) / "segmenter.onnx")
+        pictures = [invoice(seed).image for seed in healthy[:400].tolist()]
+        encoded = Encoded(pictures, encoder=str(graph), precision="float32", threads=1)
+
+    def measure(seeds, kind, strength):
+        made = [invoice(seed, Drift(kind, strength) if strength else None) for seed in seeds.tolist()]
+        counts = scoring.confusions(model, [Page(each.image, each.mask, each.text) for each in made])
+        return encoded.features([each.image for each in made]), scoring.page_iou(counts)
+
+    return Case(
+        encoded.healthy,
+        _conditions(measure, kinds, FITTED, first, 200, 25, rng),
+        _conditions(measure, kinds, TESTED, second, 300, 50, rng),
     )

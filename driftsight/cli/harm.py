@@ -4,9 +4,9 @@ from collections import Counter
 
 from rich.text import Text
 
-from driftsight.monitor.results import WindowQuality
+from driftsight.monitor.results import Harm, WindowQuality
 
-STYLES = {"harmful": "bold red", "harmless": "green", "unknown": "dim"}
+STYLES: dict[Harm, str] = {"harmful": "bold red", "harmless": "green", "unknown": "dim"}
 
 
 def quality_cell(quality: WindowQuality | None) -> Text:

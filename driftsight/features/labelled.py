@@ -51,7 +51,7 @@ def _open_path(path: Path) -> Source:
 
 def _read_arrays(path: Path) -> list[Frame]:
     try:
-        with np.lib.npyio.NpzFile(path) as arrays:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
             rows, qualities = check_embeddings(arrays["embeddings"], str(path)), arrays["quality"].ravel()
             conditions = arrays["condition"].ravel() if "condition" in arrays else np.full(len(rows), "")
     except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError):

@@ -6,7 +6,9 @@ import re
 from driftsight.errors import DriftsightError
 
 # Not `score`, which is as often the model's confidence.
-QUALITY_NAMES = re.compile(r"(m|mean)?(iou|jaccard|dice|f1?score|f1|fmeasure|ap|accuracy)|(is)?correct(ness)?")
+QUALITY_NAMES = re.compile(
+    r"(m|mean)?(iou|jaccard|dice|f1?score|f1|fmeasure|ap|accuracy)|(is)?correct(ness)?"
+)
 CONDITION_NAMES = re.compile(r"group|kind|drift(kind|type)?|corruption|perturbation")
 WORDS = dict.fromkeys(["true", "yes", "correct", "right"], 1.0) | dict.fromkeys(
     ["false", "no", "incorrect", "wrong"], 0.0

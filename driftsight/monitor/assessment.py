@@ -41,7 +41,7 @@ def assess(
     frames: Sequence[Frame], rows: Sequence[np.ndarray], baselines: Sequence[Baseline], reference: Reference
 ) -> list[Assessment]:
     predictions = [_predict(frame, reference) for frame in frames]
-    groups, assessed = defaultdict(list), {}
+    groups, assessed, estimator = defaultdict(list), {}, reference.contents.quality
     for index, baseline in enumerate(baselines):
         groups[id(baseline)].append(index)
     # These products are small: more threads would only spin.
@@ -51,12 +51,7 @@ def assess(
             batch, tallies = baseline.assess(features, np.array([frames[i].time for i in group], float))
             scores = reference.ood_flag(baseline).scores(batch).round(DECIMALS)
             flags = scores > reference.ood_threshold(baseline)
-            estimator = reference.contents.quality
-            qualities = (
-                estimator.tallies(reference.contents.baseline.batch(features).tap_scores)
-                if estimator
-                else [None] * len(group)
-            )
+            qualities = estimator.tallies(features) if estimator else [None] * len(group)
             for index, row, score, flag, tally, quality in zip(
                 group, features, scores.tolist(), flags.tolist(), tallies, qualities, strict=True
             ):

@@ -1,6 +1,5 @@
 """`fit`: from healthy frames to a reference."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -8,8 +7,8 @@ from threadpoolctl import threadpool_limits
 from driftsight.detectors.baseline import Baseline
 from driftsight.detectors.footage import Suspect
 from driftsight.features.cpus import available_cpus
-from driftsight.features.frames import Frame
-from driftsight.features.sources import SourceLike, open_source
+from driftsight.features.labelled import open_labelled
+from driftsight.features.sources import Source, SourceLike
 from driftsight.monitor.baselines import STREAM_RANK, fit_baseline
 from driftsight.monitor.healthy import Healthy
 from driftsight.monitor.ood import fit_ood
@@ -29,12 +28,12 @@ def fit(
 ) -> Reference:
     """Learn what healthy frames look like. The options are those of `driftsight fit`, with underscores."""
     settings, progress = validated(FitOptions, options), progress or Progress()
-    labelled = [] if quality is None else open_source(quality).frames
+    labelled = None if quality is None else open_labelled(quality)
     return fit_reference(read_healthy(source, settings, progress), settings, progress, labelled)
 
 
 def fit_reference(
-    read: Healthy, settings: FitOptions, progress: Progress, labelled: Sequence[Frame] = ()
+    read: Healthy, settings: FitOptions, progress: Progress, labelled: Source | None = None
 ) -> Reference:
     windowing = Windowing.plan(settings.window, read.frames, read.max_fps)
     options = DetectorOptions(**settings.model_dump(include=set(DetectorOptions.model_fields)))
@@ -45,7 +44,7 @@ def fit_reference(
         baseline, folds = fit_baseline(healthy, suspects, options)
         ood = fit_ood(healthy, folds, baseline, settings.ood_score, settings.ood_rate, settings)
         streams = _fit_streams(healthy, suspects, options, progress)
-        quality = fit_quality(healthy, list(labelled), baseline, settings, progress)
+        quality = fit_quality(healthy, labelled, settings, progress)
     contents = Contents(
         options=options,
         windowing=windowing,

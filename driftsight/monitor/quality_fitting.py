@@ -4,26 +4,92 @@ from functools import partial
 
 import numpy as np
 
-from driftsight.detectors.baseline import Baseline
+from driftsight.detectors.arrays import as_floats
+from driftsight.detectors.folds import ENOUGH_FRAMES
 from driftsight.detectors.quality.estimator import QualityEstimator
+from driftsight.errors import DriftsightError
 from driftsight.features.embeddings import read_embeddings
 from driftsight.features.encoder import Encoder
-from driftsight.features.frames import Frame
+from driftsight.features.frames import DEFAULT_STREAM, Frame
+from driftsight.features.labelled import with_qualities
+from driftsight.features.sources import Source
 from driftsight.monitor.extraction import Extractor, usable_batches
 from driftsight.monitor.healthy import Healthy
 from driftsight.monitor.results import Progress
 from driftsight.settings import FitOptions
 
+FEWEST_LABELLED = 30
+# Of each source. More would add memory, and next to no precision.
+MOST_LABELLED = 20_000
+
+Rows = list[tuple[Frame, np.ndarray]]
+
 
 def fit_quality(
-    healthy: Healthy, labelled: list[Frame], baseline: Baseline, settings: FitOptions, progress: Progress
+    healthy: Healthy, labelled: Source | None, settings: FitOptions, progress: Progress
 ) -> QualityEstimator | None:
-    if not labelled:
+    """On the `labelled` frames and the healthy ones that have a quality. Only the former can stop a fit."""
+    rows = _own_rows(healthy, progress)
+    if labelled:
+        given = _read(labelled, healthy, settings, progress)
+        seen = {row.tobytes() for _, row in given}
+        rows = given + [(frame, row) for frame, row in rows if row.tobytes() not in seen]
+    try:
+        return _fit(healthy, rows, settings, progress) if rows else None
+    except DriftsightError as error:
+        if labelled:
+            raise
+        progress.note(f"Quality is not estimated. {error}")
         return None
-    extractor: Extractor = partial(read_embeddings, width=baseline.width)
-    if healthy.encoder:
-        extractor = Encoder(healthy.graph, settings.full_decoding, settings).encode
-    batches = list(usable_batches(extractor, labelled, progress))
-    scores = baseline.batch(np.array([row for _, rows in batches for row in rows])).tap_scores
-    qualities = np.array([frame.quality for frames, _ in batches for frame in frames])
-    return QualityEstimator.fit(scores, qualities, settings.tolerated_loss)
+
+
+def _fit(healthy: Healthy, rows: Rows, settings: FitOptions, progress: Progress) -> QualityEstimator:
+    if len(rows) < FEWEST_LABELLED:
+        raise DriftsightError(
+            f"It takes {FEWEST_LABELLED} usable frames with a quality, and there are {len(rows)}."
+        )
+    progress.begin("Learning what harms the model")
+    frames, features = zip(*rows, strict=True)
+    return QualityEstimator.fit(
+        as_floats(healthy.features[healthy.rows[_at_most(ENOUGH_FRAMES, len(healthy.rows))]]),
+        healthy.widths,
+        as_floats(np.array(features)),
+        np.array([frame.quality for frame in frames]),
+        [frame.condition or (frame.stream if frame.stream != DEFAULT_STREAM else "") for frame in frames],
+        settings.tolerated_loss,
+    )
+
+
+def _own_rows(healthy: Healthy, progress: Progress) -> Rows:
+    places = [place for place, frame in enumerate(healthy.frames) if frame.quality is not None]
+    own = healthy.only([places[index] for index in _at_most(MOST_LABELLED, len(places))])
+    try:
+        frames = with_qualities(own.frames, "the source")
+    except DriftsightError as error:  # The column may mean something else, such as a JPEG's quality.
+        progress.note(f"The source's own qualities are ignored. {error}")
+        return []
+    rows = zip(frames, own.rows, strict=True)
+    return [(frame, healthy.features[row]) for frame, row in rows if frame.quality is not None]
+
+
+def _read(labelled: Source, healthy: Healthy, settings: FitOptions, progress: Progress) -> Rows:
+    width = None if healthy.encoder else healthy.widths[0]
+    if labelled.width != width:
+        held, wanted = (
+            f"embeddings of {each} numbers" if each else "images" for each in (labelled.width, width)
+        )
+        raise DriftsightError(f"The healthy frames are {wanted}, but {labelled.name} holds {held}.")
+    frames = [frame for frame in labelled.frames if frame.quality is not None]
+    if missing := len(labelled.frames) - len(frames):
+        progress.note(f"Left out {missing:,} of the frames in {labelled.name}, which have no quality.")
+    extractor: Extractor = (
+        partial(read_embeddings, width=width)
+        if width
+        else Encoder(healthy.graph, settings.full_decoding, settings).encode
+    )
+    batches = usable_batches(extractor, [frames[i] for i in _at_most(MOST_LABELLED, len(frames))], progress)
+    return [pair for batch in batches for pair in zip(*batch, strict=True)]
+
+
+def _at_most(most: int, count: int) -> np.ndarray:
+    return np.sort(np.random.default_rng(0).permutation(count)[:most])

@@ -102,7 +102,7 @@ class StreamState:
             slow_hellinger=round(baseline.shift.distance_of(watch.alarm.level.mean), DECIMALS),
             why=watch.why if drift or watch.alarm.raised else None,
             predictions=_predictions(window, baseline, reference, judged=drift is not None),
-            quality=None if drift is None else judge_quality(window, reference),
+            quality=judge_quality(reference.contents.quality, window, baseline, drift),
         )
         if not watch.alarm.calm_windows:  # These show no change, though the alarm has not cleared yet.
             self.journal.select([frame for _, frame in window.telling], changing=watch.is_changing)

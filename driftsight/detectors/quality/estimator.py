@@ -1,51 +1,139 @@
 """From a window's frames to the quality that the served model probably had on them."""
 
+from collections.abc import Sequence
+from statistics import NormalDist
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
 from driftsight.detectors.arrays import Fitted, Floats, StoredFloats
+from driftsight.detectors.quality.conditions import find_conditions
+from driftsight.detectors.quality.regression import CALM, Labelled, Regression, Sample
+from driftsight.detectors.quality.signs import SignReader, Signs
+from driftsight.detectors.quality.validation import CONFIDENCE, Validation
+from driftsight.errors import DriftsightError
 
-Harm = Literal["harmful", "harmless", "unknown"]
+# Each tap is trusted this much more than the one before it.
+DEPTH = 2.0
+# A frame this many times as far out as any labelled one may have any quality.
+REACH = 1.5
+# An interval that the model's doubt alone would widen by more, on either side, says nothing.
+MOST_DOUBT = 0.2
+# Without validation, only moves that are at most this novel are judged.
+MOST_NOVELTY = 0.4
+LEAST_VARIANCE = 1e-6
+DEVIATIONS = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
 
 
 class Estimate(NamedTuple):
     value: float
     low: float
     high: float
+    # Whether the labelled frames can speak for the window.
+    judged: bool
 
 
 class QualityEstimator(Fitted):
-    healthy: float
+    """A frame's tally holds whether it is out of reach, its move's square, the trend's terms and the move."""
+
     tolerated_loss: float
-    weights: StoredFloats
-    error: float
+    frames: int
+    signs: SignReader
+    usual_terms: StoredFloats
     reach: float
+    regression: Regression
+    validation: Validation
+    # Of one frame's quality, when healthy and as more is lost.
+    variance: float
+    variance_per_loss: float
 
     @classmethod
-    def fit(cls, scores: Floats, qualities: Floats, tolerated_loss: float) -> Self:
-        design = np.c_[np.ones(len(scores)), scores]
-        weights = np.linalg.lstsq(design, qualities)[0]
-        error = float(np.std(design @ weights - qualities))
+    def fit(
+        cls,
+        healthy: Floats,
+        widths: list[int],
+        features: Floats,
+        qualities: Floats,
+        names: Sequence[str],
+        tolerated_loss: float,
+    ) -> Self:
+        """`features`, `qualities` and the `names` of their conditions are those of the labelled frames."""
+        reader = SignReader.fit(healthy, widths)
+        usual, signs = reader(healthy), reader(features)
+        usual_terms, reach = _terms(usual).mean(axis=0), REACH * max(usual.radii.max(), signs.radii.max())
+        kinds, groups = zip(*find_conditions(names, signs, usual.radii), strict=True)
+        counts, tallies = np.array([len(rows) for rows in groups]), _tallies(signs, usual_terms, reach)
+        samples = _sample(np.array([tallies[rows].mean(axis=0) for rows in groups]), counts, len(usual_terms))
+        if not (calm := samples.size < CALM).any():
+            raise DriftsightError(
+                "None of the labelled frames look like the healthy ones, so a loss cannot be told. "
+                "Add healthy frames with their quality, under a condition of their own."
+            )
+        means = np.array([qualities[rows].mean() for rows in groups])
+        variances = np.array([_variance(qualities[rows]) for rows in groups])
+        labelled = Labelled(samples, means, variances / counts)
+        priors = np.repeat(DEPTH ** np.arange(len(widths)), len(usual_terms) // len(widths))
+        regression = Regression.fit(labelled, priors / priors.max())
+        variance = np.average(variances[calm], weights=counts[calm])
+        losses = (regression.healthy - means).clip(0)
         return cls(
-            healthy=weights[0],
             tolerated_loss=tolerated_loss,
-            weights=weights,
-            error=error,
-            reach=scores.max(),
+            frames=len(qualities),
+            signs=reader,
+            usual_terms=usual_terms,
+            reach=reach,
+            regression=regression,
+            validation=Validation.run(labelled, list(kinds), priors / priors.max()),
+            variance=variance,
+            variance_per_loss=max(0, counts @ (variances - variance)) / (counts @ losses + tolerated_loss),
         )
 
-    def tallies(self, scores: Floats) -> Floats:
-        return np.c_[self.weights[0] + scores @ self.weights[1:], scores.max(axis=1) > self.reach]
+    @property
+    def healthy(self) -> float:
+        return min(1.0, self.regression.healthy)
 
-    def estimate(self, tally_sum: Floats, count: int) -> Estimate | None:
-        """None if the window is beyond what the labelled frames can speak for."""
-        value, beyond = (tally_sum / count).tolist()
-        margin = 2 * self.error / count**0.5
-        return None if beyond > 0.1 else Estimate(value, value - margin, value + margin)
+    def tallies(self, features: Floats) -> Floats:
+        return _tallies(self.signs(features), self.usual_terms, self.reach)
 
-    def verdict(self, estimate: Estimate | None) -> Harm:
+    def estimate(self, means: Floats, worth: float, drift: bool) -> Estimate:
+        """From the mean tally of a window that is `worth` so many independent frames."""
+        sample, beyond = _sample(means, worth, len(self.usual_terms)), float(means[0])
+        value, doubt, novelty = map(float, self.regression(sample))
+        doubt *= self.validation.width
+        margin = float(np.hypot(doubt, self.chance(worth, self.healthy - value)))
+        unproven = self.validation.error is None and novelty > MOST_NOVELTY and (drift or sample.size >= CALM)
+        judged = not unproven and doubt + beyond * value <= MOST_DOUBT
+        return Estimate(value, max(0.0, value - margin - beyond * value), min(1.0, value + margin), judged)
+
+    def chance(self, worth: float, loss: float = 0) -> float:
+        """Half the interval that is owed to having few frames, in the window and among the labelled ones."""
+        variance = self.variance + self.variance_per_loss * max(0, loss)
+        return float(DEVIATIONS * np.sqrt(variance / worth + self.regression.healthy_variance))
+
+    def verdict(self, estimate: Estimate) -> Literal["harmful", "harmless", "unknown"]:
         least = self.healthy - self.tolerated_loss
-        if estimate is None or estimate.low < least <= estimate.high:
+        if not estimate.judged or estimate.low < least <= estimate.high:
             return "unknown"
         return "harmful" if estimate.high < least else "harmless"
+
+
+def _terms(signs: Signs) -> Floats:
+    return signs.scores.clip(0)
+
+
+def _tallies(signs: Signs, usual_terms: Floats, reach: float) -> Floats:
+    squares = np.square(signs.moves).sum(axis=1)
+    return np.column_stack([signs.radii > reach, squares, _terms(signs) - usual_terms, signs.moves])
+
+
+def _sample(means: Floats, count: np.ndarray | float, terms: int) -> Sample:
+    move = means[..., 2 + terms :]
+    square = np.square(move).sum(axis=-1)
+    by_chance = (means[..., 1] - square) / np.maximum(1, count - 1)
+    return Sample(means[..., 2 : 2 + terms], move, np.sqrt((square - by_chance).clip(0)))
+
+
+def _variance(qualities: Floats) -> float:
+    """A model that was right each time may still be wrong, so truth values get one more of each."""
+    padded = np.append(qualities, [0, 1]) if np.isin(qualities, (0, 1)).all() else qualities
+    return max(LEAST_VARIANCE, float(padded.var(ddof=1)))

@@ -1,0 +1,105 @@
+"""Quality as a trend in how far frames moved, corrected where they moved as labelled frames did.
+
+The correction is a Gaussian process over the directions of moves, and its variance is the model's doubt.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from driftsight.detectors.arrays import Fitted, Floats, StoredFloats
+
+# The loss that a move of length 1 puts at stake where the trend sees none.
+STAKE_OF_A_MOVE = 0.2
+# The share of the doubt, as a variance, that stays for a known kind of drift at another strength.
+LASTING_DOUBT = 0.05
+# A mean move shorter than this is no drift.
+CALM = 0.12
+SHARPNESS = 3
+
+
+class Sample(NamedTuple):
+    """The means over a window or a condition. With several, each field has a row for each."""
+
+    terms: Floats
+    move: Floats
+    # The move's length, less what chance adds in so few frames.
+    size: Floats
+
+
+class Labelled(NamedTuple):
+    samples: Sample
+    quality: Floats
+    # The variance of each mean quality.
+    noise: Floats
+
+    def only(self, chosen: np.ndarray) -> "Labelled":
+        samples = Sample(*(field[chosen] for field in self.samples))
+        return Labelled(samples, self.quality[chosen], self.noise[chosen])
+
+
+class Forecast(NamedTuple):
+    quality: Floats
+    # The deviation of the model's error, before validation has scaled it.
+    doubt: Floats
+    # From 0, for a move in a labelled direction, to 1.
+    novelty: Floats
+
+
+class Regression(Fitted):
+    healthy: float
+    healthy_variance: float
+    slopes: StoredFloats
+    directions: StoredFloats
+    stakes: StoredFloats
+    precision: StoredFloats
+    weights: StoredFloats
+
+    @classmethod
+    def fit(cls, labelled: Labelled, priors: Floats) -> Self:
+        """`priors` say how much each term is trusted before any is tried."""
+        samples, quality, noise = labelled
+        trust = 1 / (noise + (STAKE_OF_A_MOVE * samples.size) ** 2) * (samples.size < CALM)
+        slopes = _fit_trend(samples.terms, np.average(quality, weights=trust) - quality, priors)
+        loss, directions = samples.terms @ slopes, _unit(samples.move)
+        stakes = _stakes(samples, loss)
+        likeness = (directions @ directions.T) ** SHARPNESS + LASTING_DOUBT * np.eye(len(loss))
+        precision = np.linalg.inv(likeness * np.outer(stakes, stakes) + np.diag(noise))
+        healthy = float(precision.sum(axis=0) @ (quality + loss) / precision.sum())
+        return cls(
+            healthy=healthy,
+            healthy_variance=1 / precision.sum(),
+            slopes=slopes,
+            directions=directions,
+            stakes=stakes,
+            precision=precision,
+            weights=precision @ (quality + loss - healthy),
+        )
+
+    def __call__(self, samples: Sample) -> Forecast:
+        loss = samples.terms @ self.slopes
+        stakes = _stakes(samples, loss)
+        likeness = (_unit(samples.move) @ self.directions.T) ** SHARPNESS * self.stakes
+        novelty = (1 - ((likeness @ self.precision) * likeness).sum(axis=-1)).clip(0)
+        quality = self.healthy - loss + stakes * (likeness @ self.weights)
+        return Forecast(quality.clip(0, 1), stakes * np.sqrt(novelty + LASTING_DOUBT), novelty)
+
+
+def _fit_trend(terms: Floats, losses: Floats, priors: Floats) -> Floats:
+    """A blend of one-term fits, the better ones counting more. A few kinds of drift can support no more."""
+    slopes = (losses @ terms / (np.square(terms).sum(axis=0) + 1e-9)).clip(0)
+    errors = np.square(terms * slopes - losses[:, None]).mean(axis=0) + 1e-9
+    blend = slopes * priors * (errors.min() / errors) ** POWER
+    fitted = terms @ blend
+    return np.asarray(blend * max(0, fitted @ losses) / (fitted @ fitted + 1e-18))
+
+
+POWER = 2
+
+
+def _stakes(samples: Sample, loss: Floats) -> Floats:
+    return np.asarray(np.hypot(STAKE_OF_A_MOVE * samples.size, loss / 2))
+
+
+def _unit(moves: Floats) -> Floats:
+    return np.asarray(moves / (np.linalg.norm(moves, axis=-1, keepdims=True) + 1e-12))
