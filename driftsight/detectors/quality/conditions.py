@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from driftsight.detectors.arrays import Floats, Integers
-from driftsight.detectors.quality.signs import LEAST_SPREAD, Signs
+from driftsight.detectors.quality.signs import CALM, LEAST_SPREAD, Signs, size_of
 
 FEWEST_FRAMES = 10
 MOST_NAMED, MOST_FOUND, MOST_STRENGTHS = 200, 24, 4
@@ -48,12 +48,10 @@ def kind_of(name: str) -> str:
 def _cluster(rows: Integers, signs: Signs, healthy_radii: Floats) -> Iterator[Condition]:
     from scipy.cluster import hierarchy, vq  # Slow to import, and only fitting needs it.
 
-    unusual = rows[signs.radii[rows] > np.quantile(healthy_radii, 1 - UNUSUAL_SHARE)]
-    if len(unusual) < FEWEST_FRAMES + 3 * UNUSUAL_SHARE * len(rows):
-        unusual = unusual[:0]
-    if len(ordinary := np.setdiff1d(rows, unusual)) >= FEWEST_FRAMES:
+    ordinary = _like_healthy(rows, signs, healthy_radii)
+    if len(ordinary):
         yield Condition("ordinary", ordinary)
-    if not len(unusual):
+    if len(unusual := np.setdiff1d(rows, ordinary)) < FEWEST_FRAMES:
         return
     count = int(np.clip(len(unusual) // (3 * FEWEST_FRAMES), 1, MOST_FOUND))
     with warnings.catch_warnings(action="ignore"):  # Of empty clusters, which are passed over.
@@ -66,6 +64,19 @@ def _cluster(rows: Integers, signs: Signs, healthy_radii: Floats) -> Iterator[Co
     for label, kind in enumerate(kinds):
         if (members := unusual[labels == label]).size > 1:
             yield Condition(f"unnamed {kind}", members)
+
+
+def _like_healthy(rows: Integers, signs: Signs, healthy_radii: Floats) -> Integers:
+    """All of them, or else those that are left when the far ones and those that pull the mean aside are gone."""
+    near = signs.radii <= np.quantile(healthy_radii, 1 - UNUSUAL_SHARE)
+    if np.sum(~near[rows]) > FEWEST_FRAMES + 3 * UNUSUAL_SHARE * len(rows):
+        rows = rows[near[rows]]
+    while len(rows) >= FEWEST_FRAMES:
+        move = (moves := signs.moves[rows]).mean(axis=0)
+        if size_of(move, np.square(moves).sum(axis=1).mean(), len(rows)) < 0.75 * CALM:
+            return rows
+        rows = rows[np.argsort(moves @ move, kind="stable")[: int(0.9 * len(rows))]]
+    return rows[:0]
 
 
 def _by_strength(condition: Condition, logs: Floats, usual_spread: float) -> list[Condition]:

@@ -1,5 +1,6 @@
 """From a window's frames to the quality that the served model probably had on them."""
 
+import math
 from collections.abc import Sequence
 from statistics import NormalDist
 from typing import Literal, NamedTuple, Self
@@ -8,17 +9,15 @@ import numpy as np
 
 from driftsight.detectors.arrays import Fitted, Floats, StoredFloats
 from driftsight.detectors.quality.conditions import find_conditions
-from driftsight.detectors.quality.regression import CALM, Labelled, Regression, Sample
-from driftsight.detectors.quality.signs import SignReader, Signs
+from driftsight.detectors.quality.regression import Labelled, Regression, Sample
+from driftsight.detectors.quality.signs import CALM, SignReader, Signs, size_of
 from driftsight.detectors.quality.validation import CONFIDENCE, Validation
 from driftsight.errors import DriftsightError
 
-# Each tap is trusted this much more than the one before it.
-DEPTH = 2.0
 # A frame this many times as far out as any labelled one may have any quality.
 REACH = 1.5
-# An interval that the model's doubt alone would widen by more, on either side, says nothing.
-MOST_DOUBT = 0.2
+# A window with a larger share of such frames is not judged.
+MOST_BEYOND = 0.1
 # Without validation, only moves that are at most this novel are judged.
 MOST_NOVELTY = 0.4
 LEAST_VARIANCE = 1e-6
@@ -72,8 +71,7 @@ class QualityEstimator(Fitted):
         means = np.array([qualities[rows].mean() for rows in groups])
         variances = np.array([_variance(qualities[rows]) for rows in groups])
         labelled = Labelled(samples, means, variances / counts)
-        priors = np.repeat(DEPTH ** np.arange(len(widths)), len(usual_terms) // len(widths))
-        regression = Regression.fit(labelled, priors / priors.max())
+        regression = Regression.fit(labelled, reader.trust)
         variance = np.average(variances[calm], weights=counts[calm])
         losses = (regression.healthy - means).clip(0)
         return cls(
@@ -83,7 +81,7 @@ class QualityEstimator(Fitted):
             usual_terms=usual_terms,
             reach=reach,
             regression=regression,
-            validation=Validation.run(labelled, list(kinds), priors / priors.max()),
+            validation=Validation.run(labelled, list(kinds), reader.trust),
             variance=variance,
             variance_per_loss=max(0, counts @ (variances - variance)) / (counts @ losses + tolerated_loss),
         )
@@ -98,12 +96,16 @@ class QualityEstimator(Fitted):
     def estimate(self, means: Floats, worth: float, drift: bool) -> Estimate:
         """From the mean tally of a window that is `worth` so many independent frames."""
         sample, beyond = _sample(means, worth, len(self.usual_terms)), float(means[0])
-        value, doubt, novelty = map(float, self.regression(sample))
-        doubt *= self.validation.width
-        margin = float(np.hypot(doubt, self.chance(worth, self.healthy - value)))
+        forecast = self.regression(sample)
+        value, stake, novelty = map(float, forecast)
+        factor, chance = (
+            math.exp(self.validation.width * forecast.doubt),
+            self.chance(worth, self.healthy - value),
+        )
+        low = value - math.hypot(stake * (factor - 1), chance) - beyond * value
+        high = value + math.hypot(stake * (1 - 1 / factor), chance)
         unproven = self.validation.error is None and novelty > MOST_NOVELTY and (drift or sample.size >= CALM)
-        judged = not unproven and doubt + beyond * value <= MOST_DOUBT
-        return Estimate(value, max(0.0, value - margin - beyond * value), min(1.0, value + margin), judged)
+        return Estimate(value, max(0.0, low), min(1.0, high), not unproven and beyond <= MOST_BEYOND)
 
     def chance(self, worth: float, loss: float = 0) -> float:
         """Half the interval that is owed to having few frames, in the window and among the labelled ones."""
@@ -128,9 +130,7 @@ def _tallies(signs: Signs, usual_terms: Floats, reach: float) -> Floats:
 
 def _sample(means: Floats, count: np.ndarray | float, terms: int) -> Sample:
     move = means[..., 2 + terms :]
-    square = np.square(move).sum(axis=-1)
-    by_chance = (means[..., 1] - square) / np.maximum(1, count - 1)
-    return Sample(means[..., 2 : 2 + terms], move, np.sqrt((square - by_chance).clip(0)))
+    return Sample(means[..., 2 : 2 + terms], move, size_of(move, means[..., 1], count))
 
 
 def _variance(qualities: Floats) -> float:

@@ -8,14 +8,18 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from driftsight.detectors.arrays import Fitted, Floats, StoredFloats
+from driftsight.detectors.quality.signs import CALM
 
 # The loss that a move of length 1 puts at stake where the trend sees none.
-STAKE_OF_A_MOVE = 0.2
-# The share of the doubt, as a variance, that stays for a known kind of drift at another strength.
+STAKE_OF_A_MOVE = 0.1
+# Under any one kind of drift, the trend errs by about this share of the stake.
+TREND_ERROR = 0.5
+# The share of that error's variance which stays for a known kind at another strength.
 LASTING_DOUBT = 0.05
-# A mean move shorter than this is no drift.
-CALM = 0.12
+# An odd power of the cosine keeps its sign, and tells kinds apart that only resemble each other.
 SHARPNESS = 3
+# How strongly the trend favours the terms that fit best.
+FAVOUR = 5
 
 
 class Sample(NamedTuple):
@@ -40,10 +44,14 @@ class Labelled(NamedTuple):
 
 class Forecast(NamedTuple):
     quality: Floats
-    # The deviation of the model's error, before validation has scaled it.
-    doubt: Floats
+    # The loss, and some more for any move. The model's error is a factor on this.
+    stake: Floats
     # From 0, for a move in a labelled direction, to 1.
     novelty: Floats
+
+    @property
+    def doubt(self) -> Floats:
+        return np.asarray(np.sqrt(self.novelty + LASTING_DOUBT))
 
 
 class Regression(Fitted):
@@ -51,7 +59,7 @@ class Regression(Fitted):
     healthy_variance: float
     slopes: StoredFloats
     directions: StoredFloats
-    stakes: StoredFloats
+    deviations: StoredFloats
     precision: StoredFloats
     weights: StoredFloats
 
@@ -62,43 +70,41 @@ class Regression(Fitted):
         trust = 1 / (noise + (STAKE_OF_A_MOVE * samples.size) ** 2) * (samples.size < CALM)
         slopes = _fit_trend(samples.terms, np.average(quality, weights=trust) - quality, priors)
         loss, directions = samples.terms @ slopes, _unit(samples.move)
-        stakes = _stakes(samples, loss)
+        deviations = TREND_ERROR * _stake(samples, loss)
         likeness = (directions @ directions.T) ** SHARPNESS + LASTING_DOUBT * np.eye(len(loss))
-        precision = np.linalg.inv(likeness * np.outer(stakes, stakes) + np.diag(noise))
+        precision = np.linalg.inv(likeness * np.outer(deviations, deviations) + np.diag(noise))
         healthy = float(precision.sum(axis=0) @ (quality + loss) / precision.sum())
         return cls(
             healthy=healthy,
             healthy_variance=1 / precision.sum(),
             slopes=slopes,
             directions=directions,
-            stakes=stakes,
+            deviations=deviations,
             precision=precision,
             weights=precision @ (quality + loss - healthy),
         )
 
     def __call__(self, samples: Sample) -> Forecast:
         loss = samples.terms @ self.slopes
-        stakes = _stakes(samples, loss)
-        likeness = (_unit(samples.move) @ self.directions.T) ** SHARPNESS * self.stakes
+        likeness = (_unit(samples.move) @ self.directions.T) ** SHARPNESS * self.deviations
         novelty = (1 - ((likeness @ self.precision) * likeness).sum(axis=-1)).clip(0)
-        quality = self.healthy - loss + stakes * (likeness @ self.weights)
-        return Forecast(quality.clip(0, 1), stakes * np.sqrt(novelty + LASTING_DOUBT), novelty)
+        correction = TREND_ERROR * _stake(samples, loss) * (likeness @ self.weights)
+        # Good news lowers the stake only as far as the move is known.
+        stake = _stake(samples, loss - correction + novelty * correction.clip(0))
+        return Forecast((self.healthy - loss + correction).clip(0, 1), stake, novelty)
 
 
 def _fit_trend(terms: Floats, losses: Floats, priors: Floats) -> Floats:
     """A blend of one-term fits, the better ones counting more. A few kinds of drift can support no more."""
     slopes = (losses @ terms / (np.square(terms).sum(axis=0) + 1e-9)).clip(0)
     errors = np.square(terms * slopes - losses[:, None]).mean(axis=0) + 1e-9
-    blend = slopes * priors * (errors.min() / errors) ** POWER
+    blend = slopes * priors * (errors.min() / errors) ** FAVOUR
     fitted = terms @ blend
     return np.asarray(blend * max(0, fitted @ losses) / (fitted @ fitted + 1e-18))
 
 
-POWER = 2
-
-
-def _stakes(samples: Sample, loss: Floats) -> Floats:
-    return np.asarray(np.hypot(STAKE_OF_A_MOVE * samples.size, loss / 2))
+def _stake(samples: Sample, loss: Floats) -> Floats:
+    return np.asarray(STAKE_OF_A_MOVE * samples.size + loss.clip(0))
 
 
 def _unit(moves: Floats) -> Floats:

@@ -11,6 +11,12 @@ MOST_AXES, FRAMES_PER_AXIS = 12, 40
 LEAST_SPREAD = 0.02
 # Keeps logarithms finite, as a share of a healthy frame's length.
 TINY = 1e-4
+# How far each measure of a tap is trusted to foretell harm. Healthy frames differ along the axes too.
+TRUST = (1, 1, 1, 0.1)
+# Each tap is trusted this much more than the one before it.
+DEPTH = 4.0
+# A mean move that is shorter than this is no drift.
+CALM = 0.12
 
 
 class Signs(NamedTuple):
@@ -53,7 +59,7 @@ class TapShape(Fitted):
             for rows in (tap.astype(np.float64), offset, aside)
         )
         whitened = aside / self.deviations[-1] + (along / self.deviations[:-1]) @ self.axes.T
-        measures = [distance, residual, residual - length, residual - distance, length, -length]
+        measures = [residual, residual - length, residual - distance, distance]
         return np.column_stack(measures), whitened / len(self.mean) ** 0.5
 
 
@@ -74,9 +80,20 @@ class SignReader(Fitted):
             usual_move=raw.moves.mean(axis=0),
         )
 
+    @property
+    def trust(self) -> Floats:
+        """One number per score."""
+        return np.outer(DEPTH ** -np.arange(len(self.shapes))[::-1], TRUST).ravel()
+
     def __call__(self, features: Floats) -> Signs:
         raw = _read(self.shapes, features)
         return Signs((raw.scores - self.centre) / self.spread, raw.radii, raw.moves - self.usual_move)
+
+
+def size_of(move: Floats, mean_square: Floats, count: np.ndarray | float) -> Floats:
+    """The length of the mean `move` of `count` frames, less what chance adds to it."""
+    square = np.square(move).sum(axis=-1)
+    return np.asarray(np.sqrt((square - (mean_square - square) / np.maximum(1, count - 1)).clip(0)))
 
 
 def _read(shapes: list[TapShape], features: Floats) -> Signs:
