@@ -14,6 +14,7 @@ from benchmarks.harm_cases import HEALTHY
 from benchmarks.replay import assessed, replay
 from driftsight import Frame, Progress, Reference
 from driftsight.detectors.quality.estimator import QualityEstimator
+from driftsight.detectors.quality.signs import Rows
 from driftsight.monitor.fitting import fit_reference
 from driftsight.settings import FitOptions
 
@@ -48,6 +49,10 @@ class Outcome(NamedTuple):
     verdict: str
 
 
+def rows(features):
+    return Rows(features, [""] * len(features))
+
+
 def fit_plain(case, window):
     return fit_reference(case.healthy, FitOptions(window=window, order="independent", threads=1), Progress())
 
@@ -55,9 +60,9 @@ def fit_plain(case, window):
 def with_estimator(plain, case, kinds, named=True):
     chosen = {key: found for key, found in case.labelled.items() if key[0] in (HEALTHY, *kinds)}
     features, qualities = map(np.concatenate, zip(*chosen.values(), strict=True))
-    names = [f"{kind} {strength}" * named for (kind, strength), (rows, _) in chosen.items() for _ in rows]
+    names = [f"{kind} {strength}" * named for (kind, strength), (own, _) in chosen.items() for _ in own]
     estimator = QualityEstimator.fit(
-        case.healthy.features, case.healthy.widths, features, qualities, names, TOLERATED_LOSS
+        rows(case.healthy.features), case.healthy.widths, rows(features), qualities, names, TOLERATED_LOSS
     )
     return Reference(plain.contents.model_copy(update={"quality": estimator}), b"", plain.id)
 
@@ -126,14 +131,14 @@ def report(case, window):
         return [outcome for kind in kinds for outcome in outcomes(reference, case, kind)]
 
     found, whole = left_out(named=True), with_estimator(plain, case, kinds)
-    rows = {
+    settings = {
         "Kind and strength left out": found,
         "Of those, kinds kept from development": [each for each in found if each.kind in UNSEEN],
         "Kind and strength left out, no condition named": left_out(named=False),
         "Strength left out": on_all(whole),
         "Healthy labels only": on_all(with_estimator(plain, case, [])),
     }
-    print_table(("Fitting", *COLUMNS), [(name, *figures(each)) for name, each in rows.items() if each])
+    print_table(("Fitting", *COLUMNS), [(name, *figures(each)) for name, each in settings.items() if each])
     print_table(("Left out", *COLUMNS), [(k, *figures([o for o in found if o.kind == k])) for k in kinds])
     cost(plain, whole, case.healthy.features)
 
@@ -149,7 +154,7 @@ def cost(plain, whole, features):
         )
         return (time.process_time() - start) / len(features) * 1e6
 
-    rows = []
+    costs = []
     for name, seconds in (("frames", None), ("a duration", plain.contents.windowing.frames)):
         windowing = plain.contents.windowing.model_copy(update={"seconds": seconds})
         both = [
@@ -157,10 +162,10 @@ def cost(plain, whole, features):
             for r in (plain, whole)
         ]
         for batch in (1, 128):
-            rows.append(
+            costs.append(
                 (name, batch, *(f"{min(microseconds(r, batch) for _ in range(5)):.0f}" for r in both))
             )
-    print_table(("Window", "Batch", "CPU µs per frame after the encoder", "With the estimate"), rows)
+    print_table(("Window", "Batch", "CPU µs per frame after the encoder", "With the estimate"), costs)
 
 
 if __name__ == "__main__":

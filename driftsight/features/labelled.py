@@ -18,7 +18,12 @@ from driftsight.features.sources import Source, SourceLike, open_source
 
 def open_labelled(source: SourceLike) -> Source:
     """A manifest, a .npz of embeddings, or frames. Each quality is a number, or None where there is none."""
-    opened = _open_path(Path(source)) if isinstance(source, str | os.PathLike) else open_source(source)
+    if isinstance(source, str | os.PathLike):
+        opened = _open_path(Path(source))
+    elif (items := list(source)) and all(isinstance(item, Frame) for item in items):
+        opened = open_source(items)
+    else:
+        raise DriftsightError("Give quality as a file, or as a list of Frame(id, content, quality=...).")
     frames = with_qualities(opened.frames, opened.name)
     if all(frame.quality is None for frame in frames):
         raise DriftsightError(f"No frame in {opened.name} has a quality.")

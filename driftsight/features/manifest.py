@@ -41,7 +41,7 @@ def read_manifest(path: Path, labelled: bool = False) -> list[Frame]:
             label=row.get("label", ""),
             output=parse_output(row.get("output", ""), path.parent),
             quality=row.get(quality),
-            condition=row.get(condition, ""),
+            condition=_condition_in(row, condition),
         )
         for line, row in rows.items()
     ]
@@ -64,6 +64,11 @@ def _stream_in(cell: str) -> str:
         with suppress(ValueError):
             return str(json.loads(cell))
     return cell
+
+
+def _condition_in(row: dict[str, str], column: str) -> str:
+    name, strength = row.get(column, ""), row.get("strength") or row.get("severity", "")
+    return f"{name} {strength}" if name and re.fullmatch(r"[\d.,]+%?", strength) else name
 
 
 def _read_rows(text: str) -> tuple[list[str], dict[int, dict[str, str]]]:

@@ -11,6 +11,7 @@ from threadpoolctl import ThreadpoolController
 
 from driftsight.detectors.arrays import Floats, as_floats
 from driftsight.detectors.baseline import Baseline
+from driftsight.detectors.quality.signs import Rows
 from driftsight.errors import BadFrameError
 from driftsight.features.frames import Frame
 from driftsight.features.outputs import read_output
@@ -51,7 +52,8 @@ def assess(
             batch, tallies = baseline.assess(features, np.array([frames[i].time for i in group], float))
             scores = reference.ood_flag(baseline).scores(batch).round(DECIMALS)
             flags = scores > reference.ood_threshold(baseline)
-            qualities = estimator.tallies(features) if estimator else [None] * len(group)
+            streams = [frames[index].stream for index in group]
+            qualities = estimator.tallies(Rows(features, streams)) if estimator else [None] * len(group)
             for index, row, score, flag, tally, quality in zip(
                 group, features, scores.tolist(), flags.tolist(), tallies, qualities, strict=True
             ):

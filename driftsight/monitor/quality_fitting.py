@@ -1,5 +1,6 @@
 """Fits the estimate of a window's quality, on frames for which the served model's quality is known."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -7,10 +8,11 @@ import numpy as np
 from driftsight.detectors.arrays import as_floats
 from driftsight.detectors.folds import ENOUGH_FRAMES
 from driftsight.detectors.quality.estimator import QualityEstimator
+from driftsight.detectors.quality.signs import Rows
 from driftsight.errors import DriftsightError
 from driftsight.features.embeddings import read_embeddings
 from driftsight.features.encoder import Encoder
-from driftsight.features.frames import DEFAULT_STREAM, Frame
+from driftsight.features.frames import Frame
 from driftsight.features.labelled import with_qualities
 from driftsight.features.sources import Source
 from driftsight.monitor.extraction import Extractor, usable_batches
@@ -18,11 +20,13 @@ from driftsight.monitor.healthy import Healthy
 from driftsight.monitor.results import Progress
 from driftsight.settings import FitOptions
 
+# The condition of the source's own frames, which are healthy whatever else is said of them.
+OWN = "the source"
 FEWEST_LABELLED = 30
 # Of each source. More would add memory, and next to no precision.
 MOST_LABELLED = 20_000
 
-Rows = list[tuple[Frame, np.ndarray]]
+Read = list[tuple[Frame, np.ndarray]]
 
 
 def fit_quality(
@@ -34,6 +38,8 @@ def fit_quality(
         given = _read(labelled, healthy, settings, progress)
         seen = {row.tobytes() for _, row in given}
         rows = given + [(frame, row) for frame, row in rows if row.tobytes() not in seen]
+    if not rows and "tolerated_loss" in settings.model_fields_set:
+        progress.note("--tolerated-loss is ignored, since no frame has a quality. Give --quality.")
     try:
         return _fit(healthy, rows, settings, progress) if rows else None
     except DriftsightError as error:
@@ -43,24 +49,25 @@ def fit_quality(
         return None
 
 
-def _fit(healthy: Healthy, rows: Rows, settings: FitOptions, progress: Progress) -> QualityEstimator:
+def _fit(healthy: Healthy, rows: Read, settings: FitOptions, progress: Progress) -> QualityEstimator:
     if len(rows) < FEWEST_LABELLED:
         raise DriftsightError(
             f"It takes {FEWEST_LABELLED} usable frames with a quality, and there are {len(rows)}."
         )
     progress.begin("Learning what harms the model")
     frames, features = zip(*rows, strict=True)
+    sample = healthy.only(_at_most(ENOUGH_FRAMES, len(healthy.frames)))
     return QualityEstimator.fit(
-        as_floats(healthy.features[healthy.rows[_at_most(ENOUGH_FRAMES, len(healthy.rows))]]),
+        Rows(as_floats(healthy.features[sample.rows]), [frame.stream for frame in sample.frames]),
         healthy.widths,
-        as_floats(np.array(features)),
+        Rows(as_floats(np.array(features)), [frame.stream for frame in frames]),
         np.array([frame.quality for frame in frames]),
-        [frame.condition or (frame.stream if frame.stream != DEFAULT_STREAM else "") for frame in frames],
+        [frame.condition for frame in frames],
         settings.tolerated_loss,
     )
 
 
-def _own_rows(healthy: Healthy, progress: Progress) -> Rows:
+def _own_rows(healthy: Healthy, progress: Progress) -> Read:
     places = [place for place, frame in enumerate(healthy.frames) if frame.quality is not None]
     own = healthy.only([places[index] for index in _at_most(MOST_LABELLED, len(places))])
     try:
@@ -69,10 +76,14 @@ def _own_rows(healthy: Healthy, progress: Progress) -> Rows:
         progress.note(f"The source's own qualities are ignored. {error}")
         return []
     rows = zip(frames, own.rows, strict=True)
-    return [(frame, healthy.features[row]) for frame, row in rows if frame.quality is not None]
+    return [
+        (replace(frame, condition=OWN), healthy.features[row])
+        for frame, row in rows
+        if frame.quality is not None
+    ]
 
 
-def _read(labelled: Source, healthy: Healthy, settings: FitOptions, progress: Progress) -> Rows:
+def _read(labelled: Source, healthy: Healthy, settings: FitOptions, progress: Progress) -> Read:
     width = None if healthy.encoder else healthy.widths[0]
     if labelled.width != width:
         held, wanted = (
@@ -91,5 +102,5 @@ def _read(labelled: Source, healthy: Healthy, settings: FitOptions, progress: Pr
     return [pair for batch in batches for pair in zip(*batch, strict=True)]
 
 
-def _at_most(most: int, count: int) -> np.ndarray:
-    return np.sort(np.random.default_rng(0).permutation(count)[:most])
+def _at_most(most: int, count: int) -> list[int]:
+    return sorted(np.random.default_rng(0).permutation(count)[:most].tolist())

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from driftsight.detectors.baseline import Baseline
 from driftsight.detectors.footage import Ordering, Suspect
+from driftsight.monitor.quality_summary import summarise_quality
 from driftsight.monitor.reference import Contents, Reference
 
 MOST_LISTED = 8
@@ -35,6 +36,7 @@ def summarise(reference: Reference) -> Iterator[Fact]:
     yield "Drift", _drift(contents, own or [pooled])
     yield "OOD", _ood(reference, own or [pooled])
     yield from _outputs(contents, own or [pooled])
+    yield from summarise_quality(contents)
     yield from _evidence(contents, own or [pooled])
     suspects = pooled.footage.suspects
     yield from (("Suspect", _suspect(suspect, contents)) for suspect in suspects[:MOST_LISTED])

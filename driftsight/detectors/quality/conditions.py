@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from driftsight.detectors.arrays import Floats, Integers
-from driftsight.detectors.quality.signs import CALM, LEAST_SPREAD, Signs, size_of
+from driftsight.detectors.quality.signs import CALM, LEAST_SPREAD, SignReader, Signs
 
 FEWEST_FRAMES = 10
 MOST_NAMED, MOST_FOUND, MOST_STRENGTHS = 200, 24, 4
@@ -24,13 +24,15 @@ class Condition(NamedTuple):
     rows: Integers
 
 
-def find_conditions(names: Sequence[str], signs: Signs, healthy_radii: Floats) -> list[Condition]:
+def find_conditions(
+    names: Sequence[str], signs: Signs, healthy_radii: Floats, reader: SignReader
+) -> list[Condition]:
     """Frames with no name, or a rare one, are sorted by how they moved."""
     counts = Counter(filter(None, names)).most_common(MOST_NAMED)
     numbers = {name: number for number, (name, count) in enumerate(counts) if count >= FEWEST_FRAMES}
     numbered = np.array([numbers.get(name, -1) for name in names])
     named = [Condition(kind_of(name), np.flatnonzero(numbered == number)) for name, number in numbers.items()]
-    found = _cluster(np.flatnonzero(numbered < 0), signs, healthy_radii)
+    found = _cluster(np.flatnonzero(numbered < 0), signs, healthy_radii, reader)
     logs = np.log(signs.radii + LEAST_SPREAD)
     usual = max(LEAST_SPREAD, float(np.log(healthy_radii + LEAST_SPREAD).std()))
     return [part for condition in [*named, *found] for part in _by_strength(condition, logs, usual)]
@@ -45,10 +47,10 @@ def kind_of(name: str) -> str:
     return (re.sub(r"^[\d\W_]*\d[\W_]*", "", name[::-1], count=1)[::-1] or name).lower()
 
 
-def _cluster(rows: Integers, signs: Signs, healthy_radii: Floats) -> Iterator[Condition]:
+def _cluster(rows: Integers, signs: Signs, healthy_radii: Floats, reader: SignReader) -> Iterator[Condition]:
     from scipy.cluster import hierarchy, vq  # Slow to import, and only fitting needs it.
 
-    ordinary = _like_healthy(rows, signs, healthy_radii)
+    ordinary = _like_healthy(rows, signs, healthy_radii, reader)
     if len(ordinary):
         yield Condition("ordinary", ordinary)
     if len(unusual := np.setdiff1d(rows, ordinary)) < FEWEST_FRAMES:
@@ -66,14 +68,14 @@ def _cluster(rows: Integers, signs: Signs, healthy_radii: Floats) -> Iterator[Co
             yield Condition(f"unnamed {kind}", members)
 
 
-def _like_healthy(rows: Integers, signs: Signs, healthy_radii: Floats) -> Integers:
-    """All of them, or else those that are left when the far ones and those that pull the mean aside are gone."""
+def _like_healthy(rows: Integers, signs: Signs, healthy_radii: Floats, reader: SignReader) -> Integers:
+    """Those that are left once the far ones are gone, and those that pull the mean aside."""
     near = signs.radii <= np.quantile(healthy_radii, 1 - UNUSUAL_SHARE)
     if np.sum(~near[rows]) > FEWEST_FRAMES + 3 * UNUSUAL_SHARE * len(rows):
         rows = rows[near[rows]]
     while len(rows) >= FEWEST_FRAMES:
         move = (moves := signs.moves[rows]).mean(axis=0)
-        if size_of(move, np.square(moves).sum(axis=1).mean(), len(rows)) < 0.75 * CALM:
+        if reader.size(move, np.square(moves).sum(axis=1).mean(), len(rows)) < 0.75 * CALM:
             return rows
         rows = rows[np.argsort(moves @ move, kind="stable")[: int(0.9 * len(rows))]]
     return rows[:0]

@@ -10,7 +10,7 @@ import numpy as np
 from driftsight.detectors.arrays import Fitted, Floats, StoredFloats
 from driftsight.detectors.quality.conditions import find_conditions
 from driftsight.detectors.quality.regression import Labelled, Regression, Sample
-from driftsight.detectors.quality.signs import CALM, SignReader, Signs, size_of
+from driftsight.detectors.quality.signs import CALM, Rows, SignReader, Signs
 from driftsight.detectors.quality.validation import CONFIDENCE, Validation
 from driftsight.errors import DriftsightError
 
@@ -49,27 +49,27 @@ class QualityEstimator(Fitted):
     @classmethod
     def fit(
         cls,
-        healthy: Floats,
+        healthy: Rows,
         widths: list[int],
-        features: Floats,
+        rows: Rows,
         qualities: Floats,
         names: Sequence[str],
         tolerated_loss: float,
     ) -> Self:
-        """`features`, `qualities` and the `names` of their conditions are those of the labelled frames."""
+        """`rows`, `qualities` and the `names` of their conditions are those of the labelled frames."""
         reader = SignReader.fit(healthy, widths)
-        usual, signs = reader(healthy), reader(features)
+        usual, signs = reader(healthy), reader(rows)
         usual_terms, reach = _terms(usual).mean(axis=0), REACH * max(usual.radii.max(), signs.radii.max())
-        kinds, groups = zip(*find_conditions(names, signs, usual.radii), strict=True)
-        counts, tallies = np.array([len(rows) for rows in groups]), _tallies(signs, usual_terms, reach)
-        samples = _sample(np.array([tallies[rows].mean(axis=0) for rows in groups]), counts, len(usual_terms))
+        kinds, groups = zip(*find_conditions(names, signs, usual.radii, reader), strict=True)
+        counts, tallies = np.array([len(group) for group in groups]), _tallies(signs, usual_terms, reach)
+        samples = _sample(np.array([tallies[group].mean(axis=0) for group in groups]), counts, reader)
         if not (calm := samples.size < CALM).any():
             raise DriftsightError(
                 "None of the labelled frames look like the healthy ones, so a loss cannot be told. "
                 "Add healthy frames with their quality, under a condition of their own."
             )
-        means = np.array([qualities[rows].mean() for rows in groups])
-        variances = np.array([_variance(qualities[rows]) for rows in groups])
+        means = np.array([qualities[group].mean() for group in groups])
+        variances = np.array([_variance(qualities[group]) for group in groups])
         labelled = Labelled(samples, means, variances / counts)
         regression = Regression.fit(labelled, reader.trust)
         variance = np.average(variances[calm], weights=counts[calm])
@@ -90,12 +90,17 @@ class QualityEstimator(Fitted):
     def healthy(self) -> float:
         return min(1.0, self.regression.healthy)
 
-    def tallies(self, features: Floats) -> Floats:
-        return _tallies(self.signs(features), self.usual_terms, self.reach)
+    @property
+    def least(self) -> float:
+        """The lowest quality that is harmless."""
+        return self.healthy - self.tolerated_loss
+
+    def tallies(self, rows: Rows) -> Floats:
+        return _tallies(self.signs(rows), self.usual_terms, self.reach)
 
     def estimate(self, means: Floats, worth: float, drift: bool) -> Estimate:
         """From the mean tally of a window that is `worth` so many independent frames."""
-        sample, beyond = _sample(means, worth, len(self.usual_terms)), float(means[0])
+        sample, beyond = _sample(means, worth, self.signs), float(means[0])
         forecast = self.regression(sample)
         value, stake, novelty = map(float, forecast)
         factor, chance = (
@@ -113,10 +118,9 @@ class QualityEstimator(Fitted):
         return float(DEVIATIONS * np.sqrt(variance / worth + self.regression.healthy_variance))
 
     def verdict(self, estimate: Estimate) -> Literal["harmful", "harmless", "unknown"]:
-        least = self.healthy - self.tolerated_loss
-        if not estimate.judged or estimate.low < least <= estimate.high:
+        if not estimate.judged or estimate.low < self.least <= estimate.high:
             return "unknown"
-        return "harmful" if estimate.high < least else "harmless"
+        return "harmful" if estimate.high < self.least else "harmless"
 
 
 def _terms(signs: Signs) -> Floats:
@@ -128,9 +132,10 @@ def _tallies(signs: Signs, usual_terms: Floats, reach: float) -> Floats:
     return np.column_stack([signs.radii > reach, squares, _terms(signs) - usual_terms, signs.moves])
 
 
-def _sample(means: Floats, count: np.ndarray | float, terms: int) -> Sample:
+def _sample(means: Floats, count: np.ndarray | float, reader: SignReader) -> Sample:
+    terms = len(reader.spread)
     move = means[..., 2 + terms :]
-    return Sample(means[..., 2 : 2 + terms], move, size_of(move, means[..., 1], count))
+    return Sample(means[..., 2 : 2 + terms], move, reader.size(move, means[..., 1], count))
 
 
 def _variance(qualities: Floats) -> float:

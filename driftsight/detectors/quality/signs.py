@@ -1,13 +1,15 @@
 """How far a frame lies from the healthy ones, in ways that mean the same under any kind of drift."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from driftsight.detectors.arrays import Fitted, Floats, StoredFloats, split_taps
+from driftsight.detectors.arrays import Fitted, Floats, Integers, StoredFloats, split_taps
 
 # So few that the reference's own frames, which are often the labelled ones, lie hardly nearer than others.
 MOST_AXES, FRAMES_PER_AXIS = 12, 40
+FEWEST_IN_STREAM = 20
 LEAST_SPREAD = 0.02
 # Keeps logarithms finite, as a share of a healthy frame's length.
 TINY = 1e-4
@@ -17,6 +19,11 @@ TRUST = (1, 1, 1, 0.1)
 DEPTH = 4.0
 # A mean move that is shorter than this is no drift.
 CALM = 0.12
+
+
+class Rows(NamedTuple):
+    features: Floats
+    streams: Sequence[str]
 
 
 class Signs(NamedTuple):
@@ -63,21 +70,43 @@ class TapShape(Fitted):
         return np.column_stack(measures), whitened / len(self.mean) ** 0.5
 
 
-class SignReader(Fitted):
-    shapes: list[TapShape]
-    centre: StoredFloats
-    spread: StoredFloats
-    usual_move: StoredFloats
+class Usual(Fitted):
+    """The means of healthy frames."""
+
+    scores: StoredFloats
+    move: StoredFloats
 
     @classmethod
-    def fit(cls, healthy: Floats, widths: list[int]) -> Self:
-        shapes = [TapShape.fit(tap) for tap in split_taps(healthy, widths)]
-        raw = _read(shapes, healthy)
+    def of(cls, signs: Signs, rows: Integers) -> Self:
+        return cls(
+            scores=signs.scores[rows].mean(axis=0), move=signs.moves[rows].mean(axis=0, dtype=np.float32)
+        )
+
+
+class SignReader(Fitted):
+    shapes: list[TapShape]
+    spread: StoredFloats
+    pooled: Usual
+    # A camera that differs from the others has not drifted.
+    by_stream: dict[str, Usual]
+    # The fewest that any of these means rests on.
+    frames: int
+
+    @classmethod
+    def fit(cls, healthy: Rows, widths: list[int]) -> Self:
+        shapes = [TapShape.fit(tap) for tap in split_taps(healthy.features, widths)]
+        raw, (names, numbers) = (
+            _read(shapes, healthy.features),
+            np.unique(healthy.streams, return_inverse=True),
+        )
+        counts = np.bincount(numbers)
+        own = np.flatnonzero((counts >= FEWEST_IN_STREAM) & (len(names) > 1))
         return cls(
             shapes=shapes,
-            centre=raw.scores.mean(axis=0),
             spread=raw.scores.std(axis=0).clip(LEAST_SPREAD),
-            usual_move=raw.moves.mean(axis=0),
+            pooled=Usual.of(raw, np.arange(len(numbers))),
+            by_stream={str(names[each]): Usual.of(raw, np.flatnonzero(numbers == each)) for each in own},
+            frames=counts[own].min(initial=len(numbers)),
         )
 
     @property
@@ -85,15 +114,17 @@ class SignReader(Fitted):
         """One number per score."""
         return np.outer(DEPTH ** -np.arange(len(self.shapes))[::-1], TRUST).ravel()
 
-    def __call__(self, features: Floats) -> Signs:
-        raw = _read(self.shapes, features)
-        return Signs((raw.scores - self.centre) / self.spread, raw.radii, raw.moves - self.usual_move)
+    def __call__(self, rows: Rows) -> Signs:
+        raw = _read(self.shapes, rows.features)
+        usual = [self.by_stream.get(stream, self.pooled) for stream in rows.streams]
+        scores = (raw.scores - [each.scores for each in usual]) / self.spread
+        return Signs(scores, raw.radii, raw.moves - np.array([each.move for each in usual]))
 
-
-def size_of(move: Floats, mean_square: Floats, count: np.ndarray | float) -> Floats:
-    """The length of the mean `move` of `count` frames, less what chance adds to it."""
-    square = np.square(move).sum(axis=-1)
-    return np.asarray(np.sqrt((square - (mean_square - square) / np.maximum(1, count - 1)).clip(0)))
+    def size(self, move: Floats, mean_square: Floats, count: np.ndarray | float) -> Floats:
+        """The length of the mean `move` of `count` frames, less what chance adds to it and to the usual one."""
+        square = np.square(move).sum(axis=-1)
+        by_chance = (mean_square - square) / np.maximum(1, count - 1) * (1 + count / self.frames)
+        return np.asarray(np.sqrt((square - by_chance).clip(0)))
 
 
 def _read(shapes: list[TapShape], features: Floats) -> Signs:

@@ -18,7 +18,8 @@ LEAST_FACTOR = 0.4
 
 
 class Validation(Fitted):
-    kinds: list[str]
+    # The lowest quality under each kind of drift.
+    worst: dict[str, float]
     # Mean absolute errors on the conditions of each kind, with that kind left out. None with too few kinds.
     error: float | None = None
     constant_error: float | None = None
@@ -31,8 +32,9 @@ class Validation(Fitted):
 
         drifted = labelled.samples.size >= CALM
         kinds, number = np.unique(np.array(kind_of_each)[drifted], return_inverse=True)
+        worst = {str(kind): labelled.quality[drifted][number == at].min() for at, kind in enumerate(kinds)}
         if len(kinds) < FEWEST_KINDS:
-            return cls(kinds=kinds.tolist())
+            return cls(worst=worst)
         fold = np.full(len(drifted), -1)
         fold[drifted] = number % MOST_FOLDS
         errors, constant_errors, ratios = np.zeros((3, len(fold)))
@@ -46,7 +48,7 @@ class Validation(Fitted):
             constant_errors[fold == each] = np.median(fitted_on.quality) - left_out.quality
         spread = np.square(ratios[drifted]).mean() ** 0.5
         return cls(
-            kinds=kinds.tolist(),
+            worst=worst,
             error=np.abs(errors[drifted]).mean(),
             constant_error=np.abs(constant_errors[drifted]).mean(),
             width=max(LEAST_WIDTH, spread * stdtrit(len(kinds), (1 + CONFIDENCE) / 2)),
