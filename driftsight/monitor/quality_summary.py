@@ -41,10 +41,10 @@ def _worst(estimator: QualityEstimator) -> str:
 def _validation(validation: Validation) -> str:
     kinds = len(validation.worst)
     if not kinds:
-        return "None: all labelled frames look healthy, so no window with drift will be judged. Add drifted ones."
+        return "None: all labelled frames look healthy, so no drift will be judged. Add drifted ones."
     if validation.error is None or validation.constant_error is None:
         return (
-            f"None: that takes {FEWEST_KINDS} kinds of drift, and there {'are' if kinds > 1 else 'is'} {kinds}. "
+            f"None: that takes {FEWEST_KINDS} kinds of drift, and the frames show {kinds}. "
             "Other kinds will not be judged."
         )
     weak = " New kinds of drift are told poorly." * (validation.error > 0.75 * validation.constant_error)

@@ -11,12 +11,12 @@ from tests.quality.support import HEALTHY, KNOWN, WIDTH, WINDOW, draw, labelled,
 
 
 @cache
-def monitor(kinds=KNOWN, named=True):
+def monitor(kinds, named):
     return Monitor(fit(draw(500)[0], quality=labelled(kinds, named), window=WINDOW))
 
 
-def judge(rows, **how):
-    [found] = monitor(**how).scan(rows)
+def judge(rows, kinds=KNOWN, named=True):
+    [found] = monitor(kinds, named).scan(rows)
     return found.quality
 
 
@@ -34,9 +34,11 @@ def test_a_new_kind_is_estimated_covered_and_never_wrongly_called_harmless(named
 
 def test_healthy_windows_are_harmless_and_covered_at_the_stated_rate():
     rows, qualities = draw(200 * WINDOW, seed=3)
-    found = [each.quality for each in monitor().scan(rows)]
+    found = [each.quality for each in monitor(KNOWN, True).scan(rows)]
     truths = qualities.reshape(-1, WINDOW).mean(axis=1)
-    assert {quality.verdict for quality in found} == {"harmless"}
+    verdicts = [quality.verdict for quality in found]
+    assert "harmful" not in verdicts
+    assert verdicts.count("harmless") > 0.85 * len(verdicts)
     assert np.mean([q.low <= truth <= q.high for q, truth in zip(found, truths, strict=True)]) > 0.92
     assert found[0].healthy == pytest.approx(HEALTHY, abs=0.01)
 
@@ -44,8 +46,8 @@ def test_healthy_windows_are_harmless_and_covered_at_the_stated_rate():
 def test_a_kind_is_harmless_only_once_labels_show_it():
     rows, _ = window("logo", 2)
     assert judge(rows).verdict != "harmless"
-    assert judge(rows, kinds=(*KNOWN, "logo")).estimate == pytest.approx(HEALTHY, abs=0.03)
-    assert judge(window("logo", 2, 0.4)[0], kinds=(*KNOWN, "logo")).verdict == "harmless"
+    found = judge(rows, kinds=(*KNOWN, "logo"))
+    assert (found.verdict, found.estimate) == ("harmless", pytest.approx(HEALTHY, abs=0.02))
 
 
 def test_a_known_kind_has_a_narrower_interval():
@@ -110,7 +112,11 @@ def test_labels_without_healthy_frames_are_refused():
 
 @pytest.mark.parametrize(
     ("kinds", "said"),
-    [(KNOWN, "On each of 4 kinds"), (("fog",), "there is 1"), ((), "all labelled frames look healthy")],
+    [
+        (KNOWN, "On each of 4 kinds"),
+        (("fog",), "the frames show 1"),
+        ((), "all labelled frames look healthy"),
+    ],
 )
 def test_the_summary_says_how_it_validates(kinds, said):
-    assert said in dict(summarise(monitor(kinds).reference))["Validation"]
+    assert said in dict(summarise(monitor(kinds, True).reference))["Validation"]

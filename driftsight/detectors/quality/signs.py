@@ -121,7 +121,7 @@ class SignReader(Fitted):
         return Signs(scores, raw.radii, raw.moves - np.array([each.move for each in usual]))
 
     def size(self, move: Floats, mean_square: Floats, count: np.ndarray | float) -> Floats:
-        """The length of the mean `move` of `count` frames, less what chance adds to it and to the usual one."""
+        """The length of the mean `move` of `count` frames, less what chance adds, here and in `fit`."""
         square = np.square(move).sum(axis=-1)
         by_chance = (mean_square - square) / np.maximum(1, count - 1) * (1 + count / self.frames)
         return np.asarray(np.sqrt((square - by_chance).clip(0)))
