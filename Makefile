@@ -41,6 +41,7 @@ benchmark: .venv/.dev .venv-peer/.installed
 	.venv/bin/python -m benchmarks.load "$(DATA)"
 	.venv/bin/python -m benchmarks.console
 	.venv/bin/python -m benchmarks.invoices
+	.venv/bin/python -m benchmarks.harm "$(DATA)" $(if $(SEGMENTER),--segmenter "$(SEGMENTER)")
 	.venv/bin/python -m benchmarks.install_size
 	.venv/bin/python -m benchmarks.ood "$(DATA)"
 	.venv/bin/python -m benchmarks.ood "$(DATA)" --all-splits

@@ -1,8 +1,10 @@
 """A world in which the truth is known: a kind of drift is a direction, and loss grows with the way gone."""
 
+from functools import cache
+
 import numpy as np
 
-from driftsight import Frame
+from driftsight import Frame, fit
 
 WIDTH, WINDOW, HEALTHY = 48, 50, 0.9
 SPREADS = np.linspace(3, 0.5, WIDTH) ** 2 / 3
@@ -30,6 +32,11 @@ def labelled(kinds=KNOWN, named=True):
         for name, drawn in conditions
         for row, quality in zip(*drawn, strict=True)
     ]
+
+
+@cache
+def reference(kinds=KNOWN, named=True, span=WINDOW):
+    return fit(draw(500)[0], quality=labelled(kinds, named), window=span, threads=1)
 
 
 def window(kind, steps, share=1.0, seed=2):

@@ -1,5 +1,4 @@
 from dataclasses import replace
-from functools import cache
 from itertools import product
 
 import numpy as np
@@ -7,16 +6,11 @@ import pytest
 
 from driftsight import DriftsightError, Frame, Monitor, fit
 from driftsight.monitor.summary import summarise
-from tests.quality.support import HEALTHY, KNOWN, WIDTH, WINDOW, draw, labelled, window
-
-
-@cache
-def monitor(kinds, named):
-    return Monitor(fit(draw(500)[0], quality=labelled(kinds, named), window=WINDOW))
+from tests.quality.support import HEALTHY, KNOWN, WIDTH, WINDOW, draw, labelled, reference, window
 
 
 def judge(rows, kinds=KNOWN, named=True):
-    [found] = monitor(kinds, named).scan(rows)
+    [found] = Monitor(reference(kinds, named)).scan(rows)
     return found.quality
 
 
@@ -34,7 +28,7 @@ def test_a_new_kind_is_estimated_covered_and_never_wrongly_called_harmless(named
 
 def test_healthy_windows_are_harmless_and_covered_at_the_stated_rate():
     rows, qualities = draw(200 * WINDOW, seed=3)
-    found = [each.quality for each in monitor(KNOWN, True).scan(rows)]
+    found = [each.quality for each in Monitor(reference()).scan(rows)]
     truths = qualities.reshape(-1, WINDOW).mean(axis=1)
     verdicts = [quality.verdict for quality in found]
     assert "harmful" not in verdicts
@@ -78,11 +72,11 @@ def test_a_frozen_window_is_not_judged_and_a_short_one_has_no_quality():
 
 def test_correctness_has_the_binomial_interval():
     frames = [Frame(n, row, quality=n % 5 > 0) for n, row in enumerate(draw(500)[0])]
-    reference = fit(frames, window=WINDOW)
-    [found] = Monitor(reference).scan(draw(WINDOW, seed=2)[0])
+    fitted = fit(frames, window=WINDOW, threads=1)
+    [found] = Monitor(fitted).scan(draw(WINDOW, seed=2)[0])
     assert found.quality.estimate == pytest.approx(0.8, abs=0.002)
     assert 0.8 - found.quality.low == pytest.approx(1.96 * (0.16 / WINDOW + 0.16 / 500) ** 0.5, rel=0.05)
-    assert "none will be called harmless" in str(list(summarise(reference)))
+    assert "none will be called harmless" in str(list(summarise(fitted)))
 
 
 def test_cameras_that_differ_have_not_drifted():
@@ -92,7 +86,7 @@ def test_cameras_that_differ_have_not_drifted():
 
     fleet = [frame for seed, name in enumerate("abc") for frame in camera(name, *draw(200, seed=seed))]
     traffic = camera("a", *draw(WINDOW, seed=7)) + camera("b", *draw(WINDOW, "fog", 3))
-    assert [each.quality.verdict for each in Monitor(fit(fleet, window=WINDOW)).scan(traffic)] == [
+    assert [each.quality.verdict for each in Monitor(fit(fleet, window=WINDOW, threads=1)).scan(traffic)] == [
         "harmless",
         "unknown",
     ]
@@ -100,14 +94,14 @@ def test_cameras_that_differ_have_not_drifted():
 
 def test_frames_that_never_vary_give_numbers():
     frames = [Frame(n, np.zeros(3), quality=1) for n in range(100)]
-    [found] = Monitor(fit(frames, window=WINDOW)).scan(draw(WINDOW)[0][:, :3])
+    [found] = Monitor(fit(frames, window=WINDOW, threads=1)).scan(draw(WINDOW)[0][:, :3])
     assert (found.quality.verdict, round(found.quality.healthy, 2)) == ("unknown", 1)
 
 
 def test_labels_without_healthy_frames_are_refused():
     drifted = [replace(frame, condition="") for frame in labelled() if frame.condition.endswith("4")]
     with pytest.raises(DriftsightError, match="None of the labelled frames look like the healthy"):
-        fit(draw(500)[0], quality=drifted, window=WINDOW)
+        fit(draw(500)[0], quality=drifted, window=WINDOW, threads=1)
 
 
 @pytest.mark.parametrize(
@@ -119,4 +113,4 @@ def test_labels_without_healthy_frames_are_refused():
     ],
 )
 def test_the_summary_says_how_it_validates(kinds, said):
-    assert said in dict(summarise(monitor(kinds, True).reference))["Validation"]
+    assert said in dict(summarise(reference(kinds, True)))["Validation"]

@@ -11,7 +11,7 @@ from driftsight.features.labelled import open_labelled
 from driftsight.monitor.fleet import Fleet
 from driftsight.monitor.streams import StreamState
 from driftsight.service.streams.state import _FORMAT, SavedStream
-from tests.quality.support import WINDOW, draw, labelled, window
+from tests.quality.support import WINDOW, draw, labelled, reference, window
 from tests.support import pictures, run, write_pictures
 
 
@@ -70,12 +70,12 @@ def test_doubtful_qualities_are_refused(tmp_path, text, said):
 def test_wrong_arrays_are_refused(tmp_path, arrays, said):
     np.savez(tmp_path / "q.npz", **arrays)
     with pytest.raises(DriftsightError, match=said):
-        fit(draw(100)[0], quality=tmp_path / "q.npz", window=WINDOW)
+        fit(draw(100)[0], quality=tmp_path / "q.npz", window=WINDOW, threads=1)
 
 
 def test_bare_numbers_are_refused():
     with pytest.raises(DriftsightError, match="list of Frame"):
-        fit(draw(100)[0], quality=np.ones(100), window=WINDOW)
+        fit(draw(100)[0], quality=np.ones(100), window=WINDOW, threads=1)
 
 
 def test_the_sources_own_column_counts_once_and_never_stops_a_fit(tmp_path, model):
@@ -104,7 +104,7 @@ def test_the_commands_and_python_agree(tmp_path):
     fitted = run("fit", "healthy.npy", "--quality", "q.npz", "--window", WINDOW, "--out", "r", cwd=tmp_path)
     assert "Learned from 680 labelled frames" in fitted.stdout
     lines = run("scan", "today.npy", "--reference", "r", "--json", cwd=tmp_path).stdout.splitlines()
-    monitor = Monitor(fit(draw(500)[0], quality=frames, window=WINDOW))
+    monitor = Monitor(reference())
     observed = [asdict(found.quality) for row in traffic if (found := monitor.observe(row).window)]
     assert [json.loads(line)["quality"] for line in lines] == observed
     table = run("scan", "today.npy", "--reference", "r", cwd=tmp_path).stdout
@@ -115,7 +115,7 @@ def test_the_commands_and_python_agree(tmp_path):
 def test_a_window_by_time_gives_the_same_quality():
     rows, qualities = window("fog", 3)[0], []
     for span in (WINDOW, "50s"):
-        monitor = Monitor(fit(draw(500)[0], quality=labelled(), window=span))
+        monitor = Monitor(reference(span=span))
         times = (datetime.fromtimestamp(second, UTC) for second in range(WINDOW + 1))
         seen = [monitor.observe(row, time=time) for row, time in zip([*rows, rows[0]], times, strict=True)]
         qualities += [each.window.quality for each in seen if each.window]
@@ -124,7 +124,7 @@ def test_a_window_by_time_gives_the_same_quality():
 
 
 def test_saved_state_keeps_the_open_window():
-    monitor, rows = Monitor(fit(draw(500)[0], quality=labelled(), window=WINDOW)), window("fog", 3, 0.5)[0]
+    monitor, rows = Monitor(reference()), window("fog", 3, 0.5)[0]
     state, fleet = (
         StreamState.new("default", monitor.reference),
         Fleet(monitor.reference, monitor.options, {}),
@@ -136,8 +136,8 @@ def test_saved_state_keeps_the_open_window():
 
 
 def test_a_reference_without_labels_has_no_trace_of_them(tmp_path):
-    (reference := fit(draw(100)[0], window=WINDOW)).save(tmp_path / "r")
+    (plain := fit(draw(100)[0], window=WINDOW, threads=1)).save(tmp_path / "r")
     with zipfile.ZipFile(tmp_path / "r") as archive:
         assert b'"quality"' not in archive.read("reference.json")
-    assert Reference.load(tmp_path / "r").id == reference.id
-    assert next(Monitor(reference).scan(draw(WINDOW)[0])).quality is None
+    assert Reference.load(tmp_path / "r").id == plain.id
+    assert next(Monitor(plain).scan(draw(WINDOW)[0])).quality is None

@@ -42,7 +42,7 @@ class QualityEstimator(Fitted):
     reach: float
     regression: Regression
     validation: Validation
-    # Of one frame's quality, when healthy and as more is lost.
+    # Of the error on one frame, when healthy and as more is lost.
     variance: float
     variance_per_loss: float
 
@@ -72,6 +72,9 @@ class QualityEstimator(Fitted):
         variances = np.array([_variance(qualities[group]) for group in groups])
         labelled = Labelled(samples, means, variances / counts)
         regression = Regression.fit(labelled, reader.trust)
+        # A window's estimate has noise of its own, and may also follow the noise of its quality.
+        errors = qualities + _terms(signs) @ regression.slopes
+        variances = (variances + [errors[group].var() - qualities[group].var() for group in groups]).clip(0)
         variance = np.average(variances[calm], weights=counts[calm])
         losses = (regression.healthy - means).clip(0)
         return cls(

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from driftsight.detectors.arrays import Fitted, Floats, Integers, StoredFloats, split_taps
+from driftsight.detectors.whitening import radii_of
 
 # So few that the reference's own frames, which are often the labelled ones, lie hardly nearer than others.
 MOST_AXES, FRAMES_PER_AXIS = 12, 40
@@ -61,13 +62,10 @@ class TapShape(Fitted):
         offset = tap - self.mean
         along = offset @ self.axes
         aside = offset - along @ self.axes.T
-        length, distance, residual = (
-            np.log(np.linalg.norm(rows, axis=1) + self.floor)
-            for rows in (tap.astype(np.float64), offset, aside)
-        )
+        length, distance, residual = np.log(radii_of([tap, offset, aside]).T + self.floor)
         whitened = aside / self.deviations[-1] + (along / self.deviations[:-1]) @ self.axes.T
         measures = [residual, residual - length, residual - distance, distance]
-        return np.column_stack(measures), whitened / len(self.mean) ** 0.5
+        return np.array(measures).T, whitened / len(self.mean) ** 0.5
 
 
 class Usual(Fitted):
@@ -128,8 +126,8 @@ class SignReader(Fitted):
 
 
 def _read(shapes: list[TapShape], features: Floats) -> Signs:
-    taps = split_taps(features, [len(shape.mean) for shape in shapes])
+    taps = split_taps(features, widths := [len(shape.mean) for shape in shapes])
     measures, offsets = zip(*map(TapShape.measure, shapes, taps), strict=True)
-    radii = [np.linalg.norm(offset, axis=1, keepdims=True) for offset in offsets]
-    moves = [offset / np.hypot(1, radius) for offset, radius in zip(offsets, radii, strict=True)]
-    return Signs(np.hstack(measures), np.hstack(radii).max(axis=1), np.hstack(moves) / len(shapes) ** 0.5)
+    radii = radii_of(list(offsets))
+    shrunk = np.repeat(np.hypot(1, radii) * len(shapes) ** 0.5, widths, axis=1)
+    return Signs(np.hstack(measures), radii.max(axis=1), np.hstack(offsets) / shrunk)
