@@ -58,7 +58,7 @@ def _conditions(measure, kinds, strengths, pool, healthy, drifted, rng):
 
 def scenes(data, kinds=tuple(CHANGES), development=False):
     """A linear head on the stock encoder's last tap. Its quality on a photo is whether it is right."""
-    rng = np.random.default_rng(0 if development else 1)
+    rng = np.random.default_rng(0 if development else 2)
     files = np.random.default_rng(0).permutation(sorted((data / "scenes/reference").glob("*/*")))
     trained_on, healthy, pool = np.split(files, [600, 1200])
     if not development:
@@ -83,8 +83,8 @@ def scenes(data, kinds=tuple(CHANGES), development=False):
 
 def invoices(weights, kinds=DRIFT_KINDS, development=False):
     """The segmenter, whose export is the encoder. Its quality on a page is the mean IoU of the classes."""
-    rng, model = np.random.default_rng(0 if development else 1), storage.load(weights)
-    healthy, first, second = np.arange(30_000).reshape(3, -1) + (10**6 if development else 2 * 10**6)
+    rng, model = np.random.default_rng(0 if development else 2), storage.load(weights)
+    healthy, first, second = np.arange(30_000).reshape(3, -1) + (10**6 if development else 3 * 10**6)
     with tempfile.TemporaryDirectory() as folder:
         export.export(model, graph := Path(folder) / "segmenter.onnx")
         pictures = [invoice(seed).image for seed in healthy[:400].tolist()]

@@ -70,8 +70,10 @@ class QualityEstimator(Fitted):
             )
         means = np.array([qualities[group].mean() for group in groups])
         variances = np.array([_variance(qualities[group]) for group in groups])
-        labelled = Labelled(samples, means, variances / counts)
-        regression = Regression.fit(labelled, reader.trust)
+        drifts, numbers = np.unique(np.array(kinds)[~calm], return_inverse=True)
+        labelled = Labelled(samples, means, variances / counts, np.full(len(groups), -1))
+        labelled.kinds[~calm] = numbers
+        regression = Regression.fit(labelled, reader.candidates)
         # A window's estimate has noise of its own, and may also follow the noise of its quality.
         errors = qualities + _terms(signs) @ regression.slopes
         variances = (variances + [errors[group].var() - qualities[group].var() for group in groups]).clip(0)
@@ -84,7 +86,7 @@ class QualityEstimator(Fitted):
             usual_terms=usual_terms,
             reach=reach,
             regression=regression,
-            validation=Validation.run(labelled, list(kinds), reader.trust),
+            validation=Validation.run(labelled, drifts.tolist(), reader.candidates),
             variance=variance,
             variance_per_loss=max(0, counts @ (variances - variance)) / (counts @ losses + tolerated_loss),
         )

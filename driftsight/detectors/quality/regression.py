@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from driftsight.detectors.arrays import Fitted, Floats, StoredFloats
-from driftsight.detectors.quality.signs import CALM
+from driftsight.detectors.arrays import Fitted, Floats, Integers, StoredFloats
+from driftsight.detectors.quality.trend import Candidates, fit_trend
 
 # The loss that a move of length 1 puts at stake where the trend sees none.
 STAKE_OF_A_MOVE = 0.1
@@ -18,8 +18,8 @@ TREND_ERROR = 0.5
 LASTING_DOUBT = 0.05
 # An odd power of the cosine keeps its sign, and tells kinds apart that only resemble each other.
 SHARPNESS = 3
-# How strongly the trend favours the terms that fit best.
-FAVOUR = 5
+# Only labels can show that a drift does more good than this.
+LARGEST_GAIN = 0.01
 
 
 class Sample(NamedTuple):
@@ -36,10 +36,12 @@ class Labelled(NamedTuple):
     quality: Floats
     # The variance of each mean quality.
     noise: Floats
+    # The number of each condition's kind, or -1 if it shows no drift.
+    kinds: Integers
 
     def only(self, chosen: np.ndarray) -> "Labelled":
         samples = Sample(*(field[chosen] for field in self.samples))
-        return Labelled(samples, self.quality[chosen], self.noise[chosen])
+        return Labelled(samples, self.quality[chosen], self.noise[chosen], self.kinds[chosen])
 
 
 class Forecast(NamedTuple):
@@ -64,12 +66,11 @@ class Regression(Fitted):
     weights: StoredFloats
 
     @classmethod
-    def fit(cls, labelled: Labelled, priors: Floats) -> Self:
-        """`priors` say how much each term is trusted before any is tried."""
-        samples, quality, noise = labelled
-        trust = 1 / (noise + (STAKE_OF_A_MOVE * samples.size) ** 2) * (samples.size < CALM)
-        slopes = _fit_trend(samples.terms, np.average(quality, weights=trust) - quality, priors)
-        loss, directions = samples.terms @ slopes, _unit(samples.move)
+    def fit(cls, labelled: Labelled, candidates: Candidates) -> Self:
+        samples, quality, noise, kinds = labelled
+        calm = (kinds < 0) / (noise + (STAKE_OF_A_MOVE * samples.size) ** 2)
+        slopes = fit_trend(samples.terms, np.average(quality, weights=calm) - quality, candidates)
+        loss, directions = _loss(samples, slopes), _unit(samples.move)
         deviations = TREND_ERROR * _stake(samples, loss)
         likeness = (directions @ directions.T) ** SHARPNESS + LASTING_DOUBT * np.eye(len(loss))
         precision = np.linalg.inv(likeness * np.outer(deviations, deviations) + np.diag(noise))
@@ -85,7 +86,7 @@ class Regression(Fitted):
         )
 
     def __call__(self, samples: Sample) -> Forecast:
-        loss = samples.terms @ self.slopes
+        loss = _loss(samples, self.slopes)
         likeness = (_unit(samples.move) @ self.directions.T) ** SHARPNESS * self.deviations
         novelty = (1 - ((likeness @ self.precision) * likeness).sum(axis=-1)).clip(0)
         correction = TREND_ERROR * _stake(samples, loss) * (likeness @ self.weights)
@@ -94,13 +95,8 @@ class Regression(Fitted):
         return Forecast((self.healthy - loss + correction).clip(0, 1), stake, novelty)
 
 
-def _fit_trend(terms: Floats, losses: Floats, priors: Floats) -> Floats:
-    """A blend of one-term fits, the better ones counting more. A few kinds of drift can support no more."""
-    slopes = (losses @ terms / (np.square(terms).sum(axis=0) + 1e-9)).clip(0)
-    errors = np.square(terms * slopes - losses[:, None]).mean(axis=0) + 1e-9
-    blend = slopes * priors * (errors.min() / errors) ** FAVOUR
-    fitted = terms @ blend
-    return np.asarray(blend * max(0, fitted @ losses) / (fitted @ fitted + 1e-18))
+def _loss(samples: Sample, slopes: Floats) -> Floats:
+    return np.asarray(np.maximum(samples.terms @ slopes, -LARGEST_GAIN))
 
 
 def _stake(samples: Sample, loss: Floats) -> Floats:

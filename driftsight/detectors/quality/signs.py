@@ -6,16 +6,19 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from driftsight.detectors.arrays import Fitted, Floats, Integers, StoredFloats, split_taps
+from driftsight.detectors.quality.trend import Candidates
 from driftsight.detectors.whitening import radii_of
 
 # So few that the reference's own frames, which are often the labelled ones, lie hardly nearer than others.
 MOST_AXES, FRAMES_PER_AXIS = 12, 40
+# The wide residual is what these few axes leave.
+LEADING_AXES = 3
 FEWEST_IN_STREAM = 20
 LEAST_SPREAD = 0.02
 # Keeps logarithms finite, as a share of a healthy frame's length.
 TINY = 1e-4
 # How far each measure of a tap is trusted to foretell harm. Healthy frames differ along the axes too.
-TRUST = (1, 1, 1, 0.1)
+TRUST = (1, 0.3, 1, 1, 0.1)
 # Each tap is trusted this much more than the one before it.
 DEPTH = 4.0
 # A mean move that is shorter than this is no drift.
@@ -62,9 +65,12 @@ class TapShape(Fitted):
         offset = tap - self.mean
         along = offset @ self.axes
         aside = offset - along @ self.axes.T
-        length, distance, residual = np.log(radii_of([tap, offset, aside]).T + self.floor)
+        minor = np.hstack([aside, along[:, :-LEADING_AXES]])
+        length, distance, residual, wide_residual = np.log(
+            radii_of([tap, offset, aside, minor]).T + self.floor
+        )
         whitened = aside / self.deviations[-1] + (along / self.deviations[:-1]) @ self.axes.T
-        measures = [residual, residual - length, residual - distance, distance]
+        measures = [residual, wide_residual, residual - length, residual - distance, distance]
         return np.array(measures).T, whitened / len(self.mean) ** 0.5
 
 
@@ -108,9 +114,16 @@ class SignReader(Fitted):
         )
 
     @property
-    def trust(self) -> Floats:
-        """One number per score."""
-        return np.outer(DEPTH ** -np.arange(len(self.shapes))[::-1], TRUST).ravel()
+    def candidates(self) -> Candidates:
+        """Each score alone, and the last tap's residual against those of the tap before it.
+
+        A change that grows from tap to tap does more harm than one that the model damps.
+        """
+        places = np.arange(len(self.spread)).reshape(-1, len(TRUST))
+        alone = [(place, place) for place in places.ravel()]
+        growth = [(places[-1, 0], place) for place in places[-2:-1, :2].ravel()]
+        trust = np.outer(DEPTH ** -np.arange(len(places))[::-1], TRUST)
+        return Candidates(np.array(alone + growth), np.append(trust, np.ones(len(growth))))
 
     def __call__(self, rows: Rows) -> Signs:
         raw = _read(self.shapes, rows.features)

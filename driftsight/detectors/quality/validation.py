@@ -6,7 +6,7 @@ import numpy as np
 
 from driftsight.detectors.arrays import Fitted, Floats
 from driftsight.detectors.quality.regression import Forecast, Labelled, Regression
-from driftsight.detectors.quality.signs import CALM
+from driftsight.detectors.quality.trend import Candidates
 
 CONFIDENCE = 0.95
 FEWEST_KINDS, MOST_FOLDS = 3, 20
@@ -27,20 +27,18 @@ class Validation(Fitted):
     width: float = UNVALIDATED_WIDTH
 
     @classmethod
-    def run(cls, labelled: Labelled, kind_of_each: list[str], priors: Floats) -> Self:
+    def run(cls, labelled: Labelled, kinds: list[str], candidates: Candidates) -> Self:
         from scipy.special import stdtrit  # Slow to import, and only fitting needs it.
 
-        drifted = labelled.samples.size >= CALM
-        kinds, number = np.unique(np.array(kind_of_each)[drifted], return_inverse=True)
-        worst = {str(kind): labelled.quality[drifted][number == at].min() for at, kind in enumerate(kinds)}
+        drifted = labelled.kinds >= 0
+        fold = np.where(drifted, labelled.kinds % MOST_FOLDS, -1)
+        worst = {kind: labelled.quality[labelled.kinds == number].min() for number, kind in enumerate(kinds)}
         if len(kinds) < FEWEST_KINDS:
             return cls(worst=worst)
-        fold = np.full(len(drifted), -1)
-        fold[drifted] = number % MOST_FOLDS
         errors, constant_errors, ratios = np.zeros((3, len(fold)))
         for each in np.unique(fold[drifted]):
             fitted_on, left_out = labelled.only(fold != each), labelled.only(fold == each)
-            forecast = Regression.fit(fitted_on, priors)(left_out.samples)
+            forecast = Regression.fit(fitted_on, candidates)(left_out.samples)
             errors[fold == each], ratios[fold == each] = (
                 forecast.quality - left_out.quality,
                 _ratios(forecast, left_out),
