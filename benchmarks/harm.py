@@ -10,6 +10,7 @@ import numpy as np
 
 from benchmarks import harm_cases
 from benchmarks.common import hardware, print_table
+from benchmarks.drifts import UNSEEN
 from benchmarks.harm_cases import HEALTHY
 from benchmarks.replay import assessed, replay
 from driftsight import Frame, Progress, Reference
@@ -21,8 +22,6 @@ from driftsight.settings import FitOptions
 SHARES = (0.1, 0.25, 0.5, 0.75, 1)
 DRAWS = 3
 TOLERATED_LOSS = 0.05
-# Nothing in the estimator was chosen by these.
-UNSEEN = {"logo", "yellowed", "stamp", "shadow", "skew", "vignette", "pixelate", "tilt"}
 COLUMNS = (
     "Windows",
     "Abstains",
@@ -133,7 +132,11 @@ def report(case, window):
     found, whole = left_out(named=True), with_estimator(plain, case, kinds)
     settings = {
         "Kind and strength left out": found,
-        "Of those, kinds kept from development": [each for each in found if each.kind in UNSEEN],
+        "Kinds kept from development": [
+            each
+            for kind in UNSEEN
+            for each in outcomes(with_estimator(plain, case, set(kinds) - {kind}), case, kind)
+        ],
         "Kind and strength left out, no condition named": left_out(named=False),
         "Strength left out": on_all(whole),
         "Healthy labels only": on_all(with_estimator(plain, case, [])),
@@ -173,8 +176,10 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("--segmenter", type=Path, help="What `driftsight documents train` wrote.")
     arguments = parser.parse_args()
-    print(hardware(), "\n\nA classifier on scenes, windows of 200\n")
-    report(harm_cases.scenes(arguments.data), 200)
+    print(hardware(), "\n")
+    for split in (1, 2):
+        print(f"A classifier on scenes, split {split}, windows of 200\n")
+        report(harm_cases.scenes(arguments.data, split), 200)
     if arguments.segmenter:
         print("The invoice segmenter, windows of 50\n")
         report(harm_cases.invoices(arguments.segmenter), 50)

@@ -56,13 +56,12 @@ def _conditions(measure, kinds, strengths, pool, healthy, drifted, rng):
     return found
 
 
-def scenes(data, kinds=tuple(CHANGES), development=False):
+def scenes(data, split):
     """A linear head on the stock encoder's last tap. Its quality on a photo is whether it is right."""
-    rng = np.random.default_rng(0 if development else 2)
+    rng = np.random.default_rng(split)
     files = np.random.default_rng(0).permutation(sorted((data / "scenes/reference").glob("*/*")))
-    trained_on, healthy, pool = np.split(files, [600, 1200])
-    if not development:
-        pool = rng.permutation(sorted((data / "scenes/traffic").glob("*/*")))
+    trained_on, healthy, _ = np.split(files, [600, 1200])  # The rest served development.
+    pool = rng.permutation(sorted((data / "scenes/traffic").glob("*/*")))
     encoded = Encoded(drifts.load(healthy), size=drifts.SIZE, precision="int8", threads=1)
     *_, start, end = np.cumsum(encoded.healthy.widths)
     head = LogisticRegression(C=0.1, max_iter=1000)
@@ -76,27 +75,34 @@ def scenes(data, kinds=tuple(CHANGES), development=False):
     first, second = np.array_split(pool, 2)
     return Case(
         encoded.healthy,
-        _conditions(measure, kinds, FITTED, first, len(first), 100, rng),
-        _conditions(measure, kinds, TESTED, second, len(second), 200, rng),
+        _conditions(measure, CHANGES, FITTED, first, len(first), 100, rng),
+        _conditions(measure, CHANGES, TESTED, second, len(second), 200, rng),
     )
 
 
-def invoices(weights, kinds=DRIFT_KINDS, development=False):
+def _page(seed, kind, strength):
+    made = invoice(seed, Drift(kind, strength) if kind in DRIFT_KINDS else None)
+    image = CHANGES[kind](made.image, strength) if kind in drifts.UNSEEN else made.image
+    return Page(image, made.mask, made.text)
+
+
+def invoices(weights):
     """The segmenter, whose export is the encoder. Its quality on a page is the mean IoU of the classes."""
-    rng, model = np.random.default_rng(0 if development else 2), storage.load(weights)
-    healthy, first, second = np.arange(30_000).reshape(3, -1) + (10**6 if development else 3 * 10**6)
+    rng, model = np.random.default_rng(2), storage.load(weights)
+    healthy, first, second = np.arange(30_000).reshape(3, -1) + 4 * 10**6
     with tempfile.TemporaryDirectory() as folder:
         export.export(model, graph := Path(folder) / "segmenter.onnx")
         pictures = [invoice(seed).image for seed in healthy[:400].tolist()]
         encoded = Encoded(pictures, encoder=str(graph), precision="float32", threads=1)
 
     def measure(seeds, kind, strength):
-        made = [invoice(seed, Drift(kind, strength) if strength else None) for seed in seeds.tolist()]
-        counts = scoring.confusions(model, [Page(each.image, each.mask, each.text) for each in made])
-        return encoded.features([each.image for each in made]), scoring.page_iou(counts)
+        pages = [_page(seed, kind, strength) for seed in seeds.tolist()]
+        return encoded.features([page.image for page in pages]), scoring.page_iou(
+            scoring.confusions(model, pages)
+        )
 
     return Case(
         encoded.healthy,
-        _conditions(measure, kinds, FITTED, first, 200, 25, rng),
-        _conditions(measure, kinds, TESTED, second, 300, 50, rng),
+        _conditions(measure, DRIFT_KINDS, FITTED, first, 200, 25, rng),
+        _conditions(measure, (*DRIFT_KINDS, "vignette", "pixelate"), TESTED, second, 300, 50, rng),
     )

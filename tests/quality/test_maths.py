@@ -7,11 +7,8 @@ from sklearn.gaussian_process.kernels import PairwiseKernel
 from driftsight.detectors.quality import regression
 from driftsight.detectors.quality.regression import Labelled, Regression, Sample
 from driftsight.detectors.quality.signs import Rows, SignReader, TapShape
-from driftsight.detectors.quality.trend import Candidates, fit_trend
 from driftsight.detectors.quality.validation import Validation
 from tests.quality.support import WIDTH, draw
-
-ALONE = Candidates(np.repeat(np.arange(3), 2).reshape(3, 2), np.ones(3))
 
 
 def conditions(count=13, seed=0):
@@ -45,21 +42,25 @@ def test_chance_is_taken_out_of_a_moves_size():
     assert np.square(sizes).mean() == pytest.approx(np.square(moves.mean(axis=(0, 1))).sum(), rel=0.1)
 
 
+def test_a_change_that_the_last_tap_damps_has_less_growth():
+    def scores(*steps):
+        taps = [draw(400, "fog", each, seed)[0] for seed, each in enumerate(steps)]
+        return Rows(np.hstack(taps), [""] * 400)
+
+    reader = SignReader.fit(scores(0, 0), [WIDTH] * 2)
+    grown, kept, damped = (reader(scores(*steps)).scores[:, -1].mean() for steps in ((0, 2), (2, 2), (5, 2)))
+    assert grown > 2 * kept > 4 * damped
+
+
 def test_the_trend_finds_the_term_that_tells():
-    fitted = Regression.fit(conditions(), ALONE)
+    fitted = Regression.fit(conditions(), np.ones(3))
     assert [fitted.healthy, *fitted.slopes] == pytest.approx([0.9, 0.1, 0, 0], abs=1e-4)
-
-
-def test_a_second_term_may_count_against_the_first():
-    terms = conditions().samples.terms + np.array([4, 0, 0])
-    candidates = Candidates(np.vstack([ALONE.pairs, [0, 2]]), np.ones(4))
-    assert fit_trend(terms, terms @ [0.1, 0, -0.05], candidates) == pytest.approx([0.1, 0, -0.05], abs=2e-3)
 
 
 def test_the_correction_is_a_gaussian_process():
     known, new = conditions(), conditions(6, seed=1).only(np.arange(1, 6)).samples
     known = known._replace(quality=known.quality + np.random.default_rng(0).normal(0, 0.03, 13))
-    fitted = Regression.fit(known, ALONE)
+    fitted = Regression.fit(known, np.ones(3))
 
     def inputs(samples):
         stakes = samples.terms @ fitted.slopes + regression.STAKE_OF_A_MOVE * samples.size
@@ -81,9 +82,9 @@ def test_validation_leaves_a_whole_kind_out():
     known, kinds = conditions(), list("abc")
     odd = known._replace(quality=known.quality - 0.2 * (known.kinds == 2))
     errors = [
-        Regression.fit(odd.only(~left), ALONE)(odd.only(left).samples).quality - odd.quality[left]
+        Regression.fit(odd.only(~left), np.ones(3))(odd.only(left).samples).quality - odd.quality[left]
         for left in (known.kinds == kind for kind in range(3))
     ]
     assert errors[2] == pytest.approx(0.2, abs=1e-3)
-    assert Validation.run(odd, kinds, ALONE).error == pytest.approx(np.abs(errors).mean())
-    assert Validation.run(odd, kinds, ALONE).width > Validation.run(known, kinds, ALONE).width
+    assert Validation.run(odd, kinds, np.ones(3)).error == pytest.approx(np.abs(errors).mean())
+    assert Validation.run(odd, kinds, np.ones(3)).width > Validation.run(known, kinds, np.ones(3)).width

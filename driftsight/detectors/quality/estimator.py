@@ -59,7 +59,7 @@ class QualityEstimator(Fitted):
         """`rows`, `qualities` and the `names` of their conditions are those of the labelled frames."""
         reader = SignReader.fit(healthy, widths)
         usual, signs = reader(healthy), reader(rows)
-        usual_terms, reach = _terms(usual).mean(axis=0), REACH * max(usual.radii.max(), signs.radii.max())
+        usual_terms, reach = usual.scores.mean(axis=0), REACH * max(usual.radii.max(), signs.radii.max())
         kinds, groups = zip(*find_conditions(names, signs, usual.radii, reader), strict=True)
         counts, tallies = np.array([len(group) for group in groups]), _tallies(signs, usual_terms, reach)
         samples = _sample(np.array([tallies[group].mean(axis=0) for group in groups]), counts, reader)
@@ -73,9 +73,9 @@ class QualityEstimator(Fitted):
         drifts, numbers = np.unique(np.array(kinds)[~calm], return_inverse=True)
         labelled = Labelled(samples, means, variances / counts, np.full(len(groups), -1))
         labelled.kinds[~calm] = numbers
-        regression = Regression.fit(labelled, reader.candidates)
+        regression = Regression.fit(labelled, reader.trust)
         # A window's estimate has noise of its own, and may also follow the noise of its quality.
-        errors = qualities + _terms(signs) @ regression.slopes
+        errors = qualities + signs.scores @ regression.slopes
         variances = (variances + [errors[group].var() - qualities[group].var() for group in groups]).clip(0)
         variance = np.average(variances[calm], weights=counts[calm])
         losses = (regression.healthy - means).clip(0)
@@ -86,7 +86,7 @@ class QualityEstimator(Fitted):
             usual_terms=usual_terms,
             reach=reach,
             regression=regression,
-            validation=Validation.run(labelled, drifts.tolist(), reader.candidates),
+            validation=Validation.run(labelled, drifts.tolist(), reader.trust),
             variance=variance,
             variance_per_loss=max(0, counts @ (variances - variance)) / (counts @ losses + tolerated_loss),
         )
@@ -128,17 +128,13 @@ class QualityEstimator(Fitted):
         return "harmful" if estimate.high < self.least else "harmless"
 
 
-def _terms(signs: Signs) -> Floats:
-    return signs.scores.clip(0)
-
-
 def _tallies(signs: Signs, usual_terms: Floats, reach: float) -> Floats:
     squares = np.square(signs.moves).sum(axis=1)
-    return np.column_stack([signs.radii > reach, squares, _terms(signs) - usual_terms, signs.moves])
+    return np.column_stack([signs.radii > reach, squares, signs.scores - usual_terms, signs.moves])
 
 
 def _sample(means: Floats, count: np.ndarray | float, reader: SignReader) -> Sample:
-    terms = len(reader.spread)
+    terms = len(reader.trust)
     move = means[..., 2 + terms :]
     return Sample(means[..., 2 : 2 + terms], move, reader.size(move, means[..., 1], count))
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from driftsight.detectors.arrays import Fitted, Floats, Integers, StoredFloats
-from driftsight.detectors.quality.trend import Candidates, fit_trend
+from driftsight.detectors.quality.trend import fit_trend
 
 # The loss that a move of length 1 puts at stake where the trend sees none.
 STAKE_OF_A_MOVE = 0.1
@@ -66,10 +66,10 @@ class Regression(Fitted):
     weights: StoredFloats
 
     @classmethod
-    def fit(cls, labelled: Labelled, candidates: Candidates) -> Self:
+    def fit(cls, labelled: Labelled, trust: Floats) -> Self:
         samples, quality, noise, kinds = labelled
         calm = (kinds < 0) / (noise + (STAKE_OF_A_MOVE * samples.size) ** 2)
-        slopes = fit_trend(samples.terms, np.average(quality, weights=calm) - quality, candidates)
+        slopes = fit_trend(samples.terms, np.average(quality, weights=calm) - quality, trust)
         loss, directions = _loss(samples, slopes), _unit(samples.move)
         deviations = TREND_ERROR * _stake(samples, loss)
         likeness = (directions @ directions.T) ** SHARPNESS + LASTING_DOUBT * np.eye(len(loss))

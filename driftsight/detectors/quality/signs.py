@@ -6,21 +6,21 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from driftsight.detectors.arrays import Fitted, Floats, Integers, StoredFloats, split_taps
-from driftsight.detectors.quality.trend import Candidates
 from driftsight.detectors.whitening import radii_of
 
 # So few that the reference's own frames, which are often the labelled ones, lie hardly nearer than others.
 MOST_AXES, FRAMES_PER_AXIS = 12, 40
-# The wide residual is what these few axes leave.
-LEADING_AXES = 3
 FEWEST_IN_STREAM = 20
 LEAST_SPREAD = 0.02
 # Keeps logarithms finite, as a share of a healthy frame's length.
 TINY = 1e-4
 # How far each measure of a tap is trusted to foretell harm. Healthy frames differ along the axes too.
-TRUST = (1, 0.3, 1, 1, 0.1)
+TRUST = (1, 1, 1, 0.1)
 # Each tap is trusted this much more than the one before it.
 DEPTH = 4.0
+# A change that grows in the last tap does more harm than one that the model damps. So the most trusted score
+# is that tap's residual, less this share of the residual before it.
+DAMPING, GROWTH_TRUST = 0.65, 30
 # A mean move that is shorter than this is no drift.
 CALM = 0.12
 
@@ -33,7 +33,7 @@ class Rows(NamedTuple):
 class Signs(NamedTuple):
     """A row per frame."""
 
-    # Each tap's measures, in deviations of healthy frames.
+    # How far each tap's measures lie above the usual, in deviations of healthy frames, and then the growth.
     scores: Floats
     # The distance from the healthy mean in the tap where it is largest, and about 1 for a healthy frame.
     radii: Floats
@@ -65,12 +65,9 @@ class TapShape(Fitted):
         offset = tap - self.mean
         along = offset @ self.axes
         aside = offset - along @ self.axes.T
-        minor = np.hstack([aside, along[:, :-LEADING_AXES]])
-        length, distance, residual, wide_residual = np.log(
-            radii_of([tap, offset, aside, minor]).T + self.floor
-        )
+        length, distance, residual = np.log(radii_of([tap, offset, aside]).T + self.floor)
         whitened = aside / self.deviations[-1] + (along / self.deviations[:-1]) @ self.axes.T
-        measures = [residual, wide_residual, residual - length, residual - distance, distance]
+        measures = [residual, residual - length, residual - distance, distance]
         return np.array(measures).T, whitened / len(self.mean) ** 0.5
 
 
@@ -114,22 +111,21 @@ class SignReader(Fitted):
         )
 
     @property
-    def candidates(self) -> Candidates:
-        """Each score alone, and the last tap's residual against those of the tap before it.
-
-        A change that grows from tap to tap does more harm than one that the model damps.
-        """
-        places = np.arange(len(self.spread)).reshape(-1, len(TRUST))
-        alone = [(place, place) for place in places.ravel()]
-        growth = [(places[-1, 0], place) for place in places[-2:-1, :2].ravel()]
-        trust = np.outer(DEPTH ** -np.arange(len(places))[::-1], TRUST)
-        return Candidates(np.array(alone + growth), np.append(trust, np.ones(len(growth))))
+    def trust(self) -> Floats:
+        """One number per score."""
+        return np.append(np.outer(DEPTH ** -np.arange(len(self.shapes))[::-1], TRUST), GROWTH_TRUST)
 
     def __call__(self, rows: Rows) -> Signs:
         raw = _read(self.shapes, rows.features)
         usual = [self.by_stream.get(stream, self.pooled) for stream in rows.streams]
-        scores = (raw.scores - [each.scores for each in usual]) / self.spread
-        return Signs(scores, raw.radii, raw.moves - np.array([each.move for each in usual]))
+        scores = (raw.scores - [each.scores for each in usual]).clip(0) / self.spread
+        residuals = scores[:, :: len(TRUST)]
+        growth = residuals[:, -1] - DAMPING * residuals[:, -2:-1].sum(axis=1)
+        return Signs(
+            np.column_stack([scores, growth.clip(0)]),
+            raw.radii,
+            raw.moves - np.array([each.move for each in usual]),
+        )
 
     def size(self, move: Floats, mean_square: Floats, count: np.ndarray | float) -> Floats:
         """The length of the mean `move` of `count` frames, less what chance adds, here and in `fit`."""

@@ -6,7 +6,6 @@ import numpy as np
 
 from driftsight.detectors.arrays import Fitted, Floats
 from driftsight.detectors.quality.regression import Forecast, Labelled, Regression
-from driftsight.detectors.quality.trend import Candidates
 
 CONFIDENCE = 0.95
 FEWEST_KINDS, MOST_FOLDS = 3, 20
@@ -27,7 +26,7 @@ class Validation(Fitted):
     width: float = UNVALIDATED_WIDTH
 
     @classmethod
-    def run(cls, labelled: Labelled, kinds: list[str], candidates: Candidates) -> Self:
+    def run(cls, labelled: Labelled, kinds: list[str], trust: Floats) -> Self:
         from scipy.special import stdtrit  # Slow to import, and only fitting needs it.
 
         drifted = labelled.kinds >= 0
@@ -38,7 +37,7 @@ class Validation(Fitted):
         errors, constant_errors, ratios = np.zeros((3, len(fold)))
         for each in np.unique(fold[drifted]):
             fitted_on, left_out = labelled.only(fold != each), labelled.only(fold == each)
-            forecast = Regression.fit(fitted_on, candidates)(left_out.samples)
+            forecast = Regression.fit(fitted_on, trust)(left_out.samples)
             errors[fold == each], ratios[fold == each] = (
                 forecast.quality - left_out.quality,
                 _ratios(forecast, left_out),
