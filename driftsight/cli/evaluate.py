@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.table import Table
 
-from driftsight.cli.options import JsonFlag, with_settings
+from driftsight.cli.options import JsonFlag, ReportFlag, with_settings
 from driftsight.cli.terminal import messages, plain, results, table, terminal_progress
 from driftsight.errors import DriftsightError
 from driftsight.files import check_report
@@ -23,7 +23,6 @@ Outliers = Annotated[
     typer.Option("--ood", metavar="SOURCE", help="Frames that should be flagged. Repeat it for more sets."),
 ]
 Scores = Annotated[str, typer.Option(metavar="NAMES", help="Only these scores, separated by commas.")]
-Report = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write an HTML page with plots.")]
 
 
 @with_settings({"Encoder": EncoderOptions.model_fields})
@@ -33,7 +32,7 @@ def evaluate(
     inliers: Inliers,
     outliers: Outliers,
     scores: Scores = "",
-    report: Report = None,
+    report: ReportFlag = None,
     json: JsonFlag = False,
 ) -> None:
     """Compare the OOD scores on your own in-distribution and OOD frames."""

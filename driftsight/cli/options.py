@@ -37,6 +37,7 @@ SourceArgument = Annotated[
     typer.Argument(metavar="SOURCE", help="A folder of images, a CSV manifest, or a .npy of embeddings."),
 ]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON Lines in place of a table.")]
+ReportFlag = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write an HTML page with plots.")]
 _ConfigFlag = Annotated[
     Path | None, typer.Option(envvar="DRIFTSIGHT_CONFIG", metavar="FILE", help="A YAML file of settings.")
 ]

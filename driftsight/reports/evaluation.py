@@ -9,6 +9,7 @@ import numpy as np
 from driftsight.detectors.arrays import Floats
 from driftsight.detectors.ood.separation import Roc
 from driftsight.monitor.evaluation_results import MEASURES, Estimate, Evaluation, ScoreResult
+from driftsight.reports.axes import Axis
 from driftsight.reports.page import Child, facts, figures, section, table, tag, write_page
 from driftsight.reports.plots import interval_plot, legend, line_plot
 
@@ -42,7 +43,7 @@ def _ranking(evaluation: Evaluation) -> Element:
         "All figures are percentages, with 95% bootstrap intervals that take frames as independent. "
         "The default is the score that fit would choose."
     )
-    return section("Ranking", note, interval_plot(rows, "Mean AUROC over the OOD sets", (lowest, 100)))
+    return section("Ranking", note, interval_plot(rows, Axis("Mean AUROC over the OOD sets", (lowest, 100))))
 
 
 def _by_set(evaluation: Evaluation, measure: str) -> Element:
@@ -75,9 +76,9 @@ def _curves(evaluation: Evaluation) -> Element:
         roc = Roc.of(result.scored.scores[0], result.scored.scores[at])
         return 100 * roc.fpr, 100 * roc.tpr
 
-    titles = ("OOD frames passed (FPR)", "In-distribution frames passed (TPR)", PERCENT, PERCENT)
+    axes = Axis("OOD frames passed (FPR)", PERCENT), Axis("In-distribution frames passed (TPR)", PERCENT)
     plots = [
-        (name, line_plot({each.scored.name: curve(each, at) for each in evaluation.results}, *titles))
+        (name, line_plot({each.scored.name: curve(each, at) for each in evaluation.results}, *axes))
         for at, name in enumerate(evaluation.ood_sets, start=1)
     ]
     names = [evaluation.title_of(each) for each in evaluation.results]
@@ -93,7 +94,7 @@ def _distributions(evaluation: Evaluation) -> Element:
             shares = 100 * np.histogram(standardised, edges)[0] / len(scores)
             lines[name] = (np.repeat(edges, 2)[1:-1], np.repeat(shares, 2))
         top = 20 * math.ceil(max(shares.max() for _, shares in lines.values()) / 20)
-        plot = line_plot(lines, "Score", "Share of frames", (edges[0], edges[-1]), (0, top))
+        plot = line_plot(lines, Axis("Score", (edges[0], edges[-1])), Axis("Share of frames", (0, top)))
         plots.append((evaluation.title_of(result), plot))
     note = "In standard deviations of the in-distribution frames. The outer bins hold all that lies beyond."
     return section("Distributions", note, legend(list(evaluation.counts)), figures(plots))
