@@ -30,7 +30,7 @@ def violin_plot(
         parts.append(line(ACROSS, [level, level], f"thin dashed {series(at)}"))
     for at, (name, of_series) in reversed(list(enumerate(samples.items()))):
         placed = [y.place(sample, UP) for sample in of_series]
-        parts.append(line(centres, [np.median(each) for each in placed], f"thin {series(at)}", name))
+        parts.append(line(centres, [float(np.median(each)) for each in placed], f"thin {series(at)}", name))
         for centre, sample in zip(centres, placed, strict=True):
             levels, widths = outline(sample)
             sides = np.concatenate([widths, -widths[::-1], widths[:1]]) * step * FILLED_WIDTH / 2

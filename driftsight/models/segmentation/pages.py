@@ -14,13 +14,13 @@ from driftsight.errors import BadFrameError, DriftsightError
 from driftsight.features.decoding import Pixels, decode
 from driftsight.features.frames import Content
 from driftsight.models.segmentation.network import SegmenterDesign
-from driftsight.synthetic.invoices import CLASSES, invoice
+from driftsight.synthetic.invoices import CLASSES, Drift, invoice
 
 # In a mask, a pixel that counts for no class.
 UNLABELLED = 255
 
 Mask = NDArray[np.uint8]
-Purpose = Literal["training", "validation", "evaluation"]
+Purpose = Literal["training", "validation", "evaluation", "reference", "traffic"]
 
 
 class Arrays(NamedTuple):
@@ -58,16 +58,18 @@ def naming(image: Content) -> Iterator[None]:
 LazyPage = Callable[[], Page]
 
 
-def generated(design: SegmenterDesign, count: int, purpose: Purpose, seed: int = 0) -> Sequence[LazyPage]:
+def generated(
+    design: SegmenterDesign, count: int, purpose: Purpose, seed: int = 0, drift: Drift | None = None
+) -> Sequence[LazyPage]:
     """Invoices that no other purpose or seed gives, nor `documents generate`."""
     if design.classes != CLASSES:
         raise DriftsightError(
             f"Generated invoices have the classes {', '.join(CLASSES)}. Name a folder of pages."
         )
     first = int.from_bytes(f"{purpose} {seed}".encode()) << 64
-    return [partial(_generate, first + index) for index in range(count)]
+    return [partial(_generate, first + index, drift) for index in range(count)]
 
 
-def _generate(seed: int) -> Page:
-    made = invoice(seed)
+def _generate(seed: int, drift: Drift | None) -> Page:
+    made = invoice(seed, drift)
     return Page(made.image, made.mask, made.text)

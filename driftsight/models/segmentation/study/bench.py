@@ -15,6 +15,7 @@ from driftsight.models.segmentation.network import Segmenter
 from driftsight.models.segmentation.pages import LazyPage, Page
 from driftsight.models.segmentation.scoring import BATCH, confusions, page_iou
 from driftsight.models.segmentation.study.windows import Pool
+from driftsight.monitor.extraction import Extractor
 from driftsight.monitor.fitting import fit_reference
 from driftsight.monitor.pipeline import Monitor
 from driftsight.monitor.reading import read_healthy
@@ -46,7 +47,7 @@ class Bench:
                     chosen = options.model_copy(update={"detector": detector})
                     references[Setup(detector, pooling)] = fit_reference(read, chosen, progress)
         self.baselines = {setup: references[setup].contents.baseline for setup in SETUPS}
-        self._extractors = {
+        self._extractors: dict[str, Extractor] = {
             pooling: Monitor(references[Setup("shift", pooling)]).extractor for pooling in POOLINGS
         }
 

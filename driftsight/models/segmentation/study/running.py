@@ -43,7 +43,7 @@ def run_study(path: Path | None, plan: Plan, progress: Progress) -> Study:
         "Model": f"{path.name if path else 'The small preset'}, with a mean IoU of "
         f"{pools[CONTROL].iou.mean():.3f} on a clean page",
         "Windows": f"{plan.window:,} pages; {plan.draws:,} draws for each drift and share",
-        "Pages": f"{len(healthy):,} in the reference; {size:,} others for the windows, each clean and drifted",
+        "Pages": f"{len(healthy):,} in the reference; {size:,} others in the windows, clean or drifted",
         "Faint image": f"At a strength of {plan.faint:g}",
         "Seed": str(plan.seed),
     }
