@@ -53,6 +53,8 @@ def test_a_window_has_the_distance_that_fit_and_scan_give_it(tmp_path):
             pictures, encoder=str(encoder), window=WINDOW, precision="float32", **setup._asdict()
         )
         [scanned] = driftsight.Monitor(reference).scan([page.image for page in window])
+        # The thesis's tap is the encoder's last layer, and none of the decoder's.
+        assert reference.contents.baseline.widths == list(model.design.widths)
         assert 0 < scanned.hellinger < 1
         assert (scanned.hellinger, scanned.threshold) == pytest.approx(
             (judged.distances[3, 0], judged.threshold), abs=1e-5
