@@ -1,6 +1,6 @@
 """What a drift study finds: how quality and distance move with the share of drifted pages in a window."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -27,16 +27,24 @@ class Setup(NamedTuple):
         return f"{DETECTORS[self.detector]}, {self.pooling}"
 
 
-SETUPS = [Setup(detector, pooling) for detector in DETECTORS for pooling in POOLINGS]
-
-
 @dataclass(frozen=True)
 class Judged:
     """One detector's view of a scenario. The windows at 0% are the clean ones."""
 
     # By share and draw.
     distances: Floats
-    threshold: float
+    # By draw, since each reference has its own.
+    thresholds: Floats
+
+    @classmethod
+    def joined(cls, parts: Sequence["Judged"]) -> "Judged":
+        return cls(
+            np.hstack([each.distances for each in parts]), np.hstack([each.thresholds for each in parts])
+        )
+
+    @property
+    def threshold(self) -> float:
+        return float(np.median(self.thresholds))
 
     @property
     def rocs(self) -> list[Roc]:
@@ -48,7 +56,7 @@ class Judged:
 
     @property
     def flagged(self) -> Floats:
-        return np.asarray((self.distances > self.threshold).mean(axis=1))
+        return np.asarray((self.distances > self.thresholds).mean(axis=1))
 
     @property
     def least_share(self) -> int | None:

@@ -27,7 +27,7 @@ def findings(study: Study) -> dict[str, Rows]:
     least = [[each.name, _cost(each), *(_least(each, setup) for setup in setups)] for each in study.scenarios]
     correlations = [[each.name, *(_correlation(each, setup) for setup in setups)] for each in study.scenarios]
     flagged = [
-        ["Threshold", *(f"{study.control.judged[setup].threshold:.3g}" for setup in setups)],
+        ["Median threshold", *(f"{study.control.judged[setup].threshold:.3g}" for setup in setups)],
         *([each.name, *(_flagged(each, setup) for setup in setups)] for each in study.drifts),
         ["False alarms", *(f"{100 * study.false_alarm_rate(setup):.1f}" for setup in setups)],
     ]

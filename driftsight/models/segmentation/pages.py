@@ -20,7 +20,7 @@ from driftsight.synthetic.invoices import CLASSES, Drift, invoice
 UNLABELLED = 255
 
 Mask = NDArray[np.uint8]
-Purpose = Literal["training", "validation", "evaluation", "reference", "traffic"]
+Purpose = Literal["training", "validation", "evaluation", "study"]
 
 
 class Arrays(NamedTuple):

@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
-# What `fit` needs at least.
-REFERENCE_WINDOWS = 2
-# Windows from one pool overlap, and so differ less than new ones. With this many, their distances still
-# scatter nine tenths as much.
-POOL_WINDOWS = 3
+# In windows: all the pages, and those of them that one reference takes, which is the least that `fit` needs.
+POOL_WINDOWS, REFERENCE_WINDOWS = 4, 2
+# A reference's own sampling error hides or flatters a faint drift, so the draws are spread over many.
+REFERENCES = 20
 
 
 @dataclass(frozen=True)
@@ -14,5 +13,5 @@ class Plan:
     window: int = 1000
     draws: int = 100
     # The strength of the faint background image.
-    faint: float = 0.1
+    faint: float = 0.05
     seed: int = 0

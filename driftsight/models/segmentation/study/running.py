@@ -11,8 +11,9 @@ from driftsight.models.segmentation.network import Segmenter
 from driftsight.models.segmentation.pages import generated
 from driftsight.models.segmentation.storage import load
 from driftsight.models.segmentation.study.bench import Bench
-from driftsight.models.segmentation.study.plan import POOL_WINDOWS, REFERENCE_WINDOWS, Plan
-from driftsight.models.segmentation.study.windows import draw_windows, mix
+from driftsight.models.segmentation.study.judging import judge_scenarios
+from driftsight.models.segmentation.study.plan import POOL_WINDOWS, Plan
+from driftsight.models.segmentation.study.windows import draw_splits
 from driftsight.models.segmentation.training import Choices, train_segmenter
 from driftsight.monitor.results import Progress
 from driftsight.monitor.study_results import Study
@@ -25,25 +26,22 @@ def run_study(path: Path | None, plan: Plan, progress: Progress) -> Study:
     model = load(path) if path else _train_small(progress)
     if model.design.classes != CLASSES:
         raise DriftsightError(f"The study needs a model of invoices, with the classes {', '.join(CLASSES)}.")
-    healthy = generated(model.design, REFERENCE_WINDOWS * plan.window, "reference", plan.seed)
-    bench, size = Bench(model, healthy, plan.window, progress), POOL_WINDOWS * plan.window
+    size = POOL_WINDOWS * plan.window
     pages = {
-        name: generated(model.design, size, "traffic", plan.seed, drift)
+        name: generated(model.design, size, "study", plan.seed, drift)
         for name, drift in _drifts(plan).items()
     }
-    pools = {name: bench.measure(of_drift, name) for name, of_drift in pages.items()}
-
-    progress.begin("Judging windows")
-    rng = np.random.default_rng(plan.seed)
-    control, *drifts = (
-        mix(name, pools[CONTROL], pool, bench.baselines, draw_windows(size, plan.window, plan.draws, rng))
-        for name, pool in pools.items()
-    )
+    progress.begin("Exporting")
+    bench = Bench(model)
+    pools = {name: bench.measure(of_drift, name, progress) for name, of_drift in pages.items()}
+    splits = draw_splits(size, plan.window, plan.draws, np.random.default_rng(plan.seed))
+    control, *drifts = judge_scenarios(pools[CONTROL], pools, bench.tap_widths, splits, progress)
     facts = {
         "Model": f"{path.name if path else 'The small preset'}, with a mean IoU of "
         f"{pools[CONTROL].iou.mean():.3f} on a clean page",
         "Windows": f"{plan.window:,} pages; {plan.draws:,} draws for each drift and share",
-        "Pages": f"{len(healthy):,} in the reference; {size:,} others in the windows, clean or drifted",
+        "Pages": f"{size:,}, each clean and under every drift",
+        "References": f"{len(splits)}, of {len(splits[0].reference):,} pages; windows hold only the others",
         "Faint image": f"At a strength of {plan.faint:g}",
         "Seed": str(plan.seed),
     }
