@@ -14,6 +14,10 @@ from driftsight.reports.violins import violin_plot
 SHARE_TITLE, GROUPS = "Drifted pages, %", [str(share) for share in SHARES]
 ROC_SHARES = (10, 30, 50, 70, 100)
 UNIT = (0, 1)
+INTRODUCTION = (
+    "Two detectors watch the segmenter's own features, with mean or max pooling. The thesis's compares "
+    "histograms of the encoder's last layer. The default whitens every stage, and calibrates its threshold."
+)
 
 Figure = tuple[str, Element]
 # The first row holds the headers.
@@ -32,7 +36,10 @@ def findings(study: Study) -> dict[str, Rows]:
         ["False alarms", *(f"{100 * study.false_alarm_rate(setup):.1f}" for setup in setups)],
     ]
     return {
-        f"Drifted share from which the AUC is at least {GOOD_AUC}": [["Drift", "IoU cost", *head], *least],
+        f"Drifted share from which the AUC is at least {GOOD_AUC} (and the AUC at {SHARES[1]}%)": [
+            ["Drift", "IoU cost", *head],
+            *least,
+        ],
         "Windows past the threshold, in percent, at 10 / 50 / 100% drift": [["Drift", *head], *flagged],
         "Correlation of IoU and distance": [["Drift", *head], *correlations],
     }
@@ -44,7 +51,8 @@ def write_study(study: Study, path: Path) -> None:
         for title, (head, *rows) in findings(study).items()
     )
     scenarios = (_scenario(each, study) for each in study.scenarios)
-    write_page(path, "Drift in scanned invoices", facts(study.facts), *tables, *scenarios)
+    introduction = tag("p", INTRODUCTION, class_="note")
+    write_page(path, "Drift in scanned invoices", introduction, facts(study.facts), *tables, *scenarios)
 
 
 def _cost(scenario: Scenario) -> str:
@@ -52,7 +60,9 @@ def _cost(scenario: Scenario) -> str:
 
 
 def _least(scenario: Scenario, setup: Setup) -> str:
-    return f"{share}%" if (share := scenario.judged[setup].least_share) else "never"
+    judged = scenario.judged[setup]
+    share = f"{judged.least_share}%" if judged.least_share else "never"
+    return f"{share} ({judged.aucs[1]:.2f})"
 
 
 def _correlation(scenario: Scenario, setup: Setup) -> str:

@@ -1,6 +1,7 @@
 """The whole study, with a tiny untrained segmenter."""
 
 import json
+from itertools import compress
 
 import numpy as np
 import pytest
@@ -15,9 +16,10 @@ from driftsight.models.segmentation.network import Segmenter, SegmenterDesign
 from driftsight.models.segmentation.pages import generated
 from driftsight.models.segmentation.scoring import confusions, page_iou
 from driftsight.models.segmentation.study.bench import Bench
-from driftsight.models.segmentation.study.windows import draw_windows, mix
+from driftsight.models.segmentation.study.judging import judge_scenarios
+from driftsight.models.segmentation.study.windows import draw_splits
 from driftsight.models.training.storage import save_model
-from driftsight.monitor.study_results import SETUPS, SHARES
+from driftsight.monitor.study_results import SHARES
 from driftsight.synthetic.invoices import CLASSES, Drift
 
 WINDOW = 10
@@ -34,20 +36,18 @@ def study(*arguments):
 
 def test_a_window_has_the_distance_that_fit_and_scan_give_it(tmp_path):
     model, progress = tiny(), driftsight.Progress()
-    healthy = generated(model.design, 2 * WINDOW, "reference")
     clean, drifted = (
-        generated(model.design, 13, "traffic", drift=each) for each in (None, Drift("image", 0.2))
+        generated(model.design, 33, "study", drift=each) for each in (None, Drift("image", 0.2))
     )
-    bench, masks = (
-        Bench(model, healthy, WINDOW, progress),
-        draw_windows(13, WINDOW, 1, np.random.default_rng(0)),
-    )
-    found = mix("", bench.measure(clean, ""), bench.measure(drifted, ""), bench.baselines, masks)
+    bench, [split] = Bench(model), draw_splits(33, WINDOW, 1, np.random.default_rng(0))
+    pools = [bench.measure(pages, "", progress) for pages in (clean, drifted)]
+    [found] = judge_scenarios(pools[0], {"faint": pools[1]}, bench.tap_widths, [split], progress)
 
-    window = [[*clean, *drifted][place]() for place in np.flatnonzero(masks[3, 0])]
+    traffic = [pages[place] for pages in (clean, drifted) for place in split.traffic]
+    window = [page() for page in compress(traffic, split.windows[3, 0])]
     assert found.iou[3, 0] == pytest.approx(page_iou(confusions(model, window)).mean(), abs=1e-4)
     export(model, encoder := tmp_path / "tiny.onnx")
-    pictures = [page().image for page in healthy]
+    pictures = [clean[place]().image for place in split.reference]
     for setup, judged in found.judged.items():
         reference = driftsight.fit(
             pictures, encoder=str(encoder), window=WINDOW, precision="float32", **setup._asdict()
@@ -64,10 +64,10 @@ def test_a_window_has_the_distance_that_fit_and_scan_give_it(tmp_path):
 def test_the_command_prints_records_and_writes_a_page(tmp_path):
     save_model(tiny(), model := tmp_path / "<b>.safetensors")
     report = tmp_path / "study.html"
-    shown = study("--model", model, "--window", WINDOW, "--draws", 20, "--json", "--report", report)
+    shown = study("--model", model, "--window", WINDOW, "--draws", 6, "--json", "--report", report)
     records = [json.loads(line) for line in shown.stdout.splitlines()]
     by_name = {(each["scenario"], each["detector"], each["pooling"]): each for each in records}
-    assert len(by_name) == 5 * len(SETUPS)
+    assert len(by_name) == 5 * 2 * 2
     assert all(len(each["auc"]) == len(SHARES) for each in records)
     assert by_name["Background colour", "shift", "mean"]["flagged"][-1] == 1
     assert by_name["No drift", "shift", "mean"]["least_share"] is None

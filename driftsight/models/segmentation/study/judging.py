@@ -10,11 +10,11 @@ from driftsight.detectors.arrays import Floats
 from driftsight.detectors.baseline import Baseline
 from driftsight.features.frames import Frame
 from driftsight.models.segmentation.study.windows import Split
-from driftsight.monitor.fitting import fit_reference
+from driftsight.monitor.baselines import fit_baseline
 from driftsight.monitor.healthy import Healthy
 from driftsight.monitor.results import Progress
 from driftsight.monitor.study_results import DETECTORS, Judged, Scenario, Setup
-from driftsight.settings import FitOptions
+from driftsight.settings import DetectorOptions
 
 
 class Pool(NamedTuple):
@@ -66,11 +66,9 @@ def judge_scenarios(
 
 def _fit(healthy: Pool, tap_widths: list[int], window: int) -> dict[Setup, Baseline]:
     frames, rows = [Frame(index, b"") for index in range(len(healthy.iou))], np.arange(len(healthy.iou))
-    options = FitOptions(window=window, detector="thesis")
+    options = DetectorOptions(window=window, detector="thesis")
     fitted = {
-        pooling: fit_reference(
-            Healthy(frames, features, rows, tap_widths), options, Progress()
-        ).contents.baseline
+        pooling: fit_baseline(Healthy(frames, features, rows, tap_widths), [], options)[0]
         for pooling, features in healthy.features.items()
     }
     # A baseline with the thesis's detector holds the default one too, which spares half of the fits.

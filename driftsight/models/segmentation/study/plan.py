@@ -13,5 +13,5 @@ class Plan:
     window: int = 1000
     draws: int = 100
     # The strength of the faint background image.
-    faint: float = 0.05
+    faint: float = 0.035
     seed: int = 0
