@@ -27,7 +27,7 @@ WINDOW = 10
 
 def tiny(classes=CLASSES):
     torch.manual_seed(0)
-    return Segmenter(SegmenterDesign(classes=classes, size=(32, 48), widths=(6, 8)))
+    return Segmenter(SegmenterDesign(classes=classes, size=(32, 48), widths=(8, 12)))
 
 
 def study(*arguments):
