@@ -27,21 +27,21 @@ Rows = list[list[str]]
 def findings(study: Study) -> dict[str, Rows]:
     """Small tables by their titles, with a column per detector and pooling."""
     setups = list(study.control.judged)
-    head = list(map(str, setups))
-    least = [[each.name, _cost(each), *(_least(each, setup) for setup in setups)] for each in study.scenarios]
-    correlations = [[each.name, *(_correlation(each, setup) for setup in setups)] for each in study.scenarios]
+    head = ["Drift", *map(str, setups)]
+    least = [[each.name, *(_least(each, setup) for setup in setups)] for each in study.scenarios]
+    correlations = [
+        [each.name, *(_correlation(each, setup) for setup in setups), _cost(each)] for each in study.scenarios
+    ]
     flagged = [
         ["Median threshold", *(f"{study.control.judged[setup].threshold:.3g}" for setup in setups)],
         *([each.name, *(_flagged(each, setup) for setup in setups)] for each in study.drifts),
         ["False alarms", *(f"{100 * study.false_alarm_rate(setup):.1f}" for setup in setups)],
     ]
+    good = f"Drifted share from which the AUC is at least {GOOD_AUC} (and the AUC at {SHARES[1]}%)"
     return {
-        f"Drifted share from which the AUC is at least {GOOD_AUC} (and the AUC at {SHARES[1]}%)": [
-            ["Drift", "IoU cost", *head],
-            *least,
-        ],
-        "Windows past the threshold, in percent, at 10 / 50 / 100% drift": [["Drift", *head], *flagged],
-        "Correlation of IoU and distance": [["Drift", *head], *correlations],
+        good: [head, *least],
+        "Windows past the threshold, in percent, at 10/50/100% drift": [head, *flagged],
+        "Correlation of IoU and distance": [[*head, "IoU cost"], *correlations],
     }
 
 
@@ -70,7 +70,7 @@ def _correlation(scenario: Scenario, setup: Setup) -> str:
 
 
 def _flagged(scenario: Scenario, setup: Setup) -> str:
-    return " / ".join(f"{100 * scenario.judged[setup].flagged[SHARES.index(at)]:.0f}" for at in (10, 50, 100))
+    return "/".join(f"{100 * scenario.judged[setup].flagged[SHARES.index(at)]:.0f}" for at in (10, 50, 100))
 
 
 def _scenario(scenario: Scenario, study: Study) -> Element:
