@@ -1,5 +1,7 @@
 """Errors that a user can act on. The command line prints them without a traceback."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Literal
 
 RejectionReason = Literal[
@@ -26,6 +28,15 @@ class BadFrameError(DriftsightError):
     def __init__(self, reason: RejectionReason, message: str) -> None:
         super().__init__(message)
         self.reason = reason
+
+
+@contextmanager
+def naming(frame: object) -> Iterator[None]:
+    """A bad frame stops the job, where passing over it would change a model or its score unseen."""
+    try:
+        yield
+    except BadFrameError as error:
+        raise DriftsightError(f"{frame!s} cannot be used: {error}.") from None
 
 
 def first_line(error: BaseException) -> str:

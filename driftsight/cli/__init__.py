@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from driftsight.cli.audit import audit
 from driftsight.cli.baseline import baseline
 from driftsight.cli.check import check
 from driftsight.cli.demo import demo
@@ -15,6 +16,7 @@ from driftsight.cli.evaluate import evaluate
 from driftsight.cli.fit import fit
 from driftsight.cli.grafana import grafana
 from driftsight.cli.record import record
+from driftsight.cli.road import road
 from driftsight.cli.scan import scan
 from driftsight.cli.score import score
 from driftsight.cli.serve import serve
@@ -26,6 +28,8 @@ for command in (demo, fit, score, scan, evaluate, serve, check, record):
     app.command()(command)
 app.add_typer(baseline, name="baseline")
 app.add_typer(documents, name="documents")
+app.add_typer(road, name="road")
+app.add_typer(audit, name="audit")
 app.add_typer(grafana, name="grafana")
 
 

@@ -1,7 +1,5 @@
 """A CSV manifest of frames, as people and spreadsheets save it."""
 
-import csv
-import io
 import json
 import re
 from contextlib import suppress
@@ -11,26 +9,23 @@ from driftsight.errors import DriftsightError
 from driftsight.features.frames import DEFAULT_STREAM, Frame
 from driftsight.features.outputs import parse_output
 from driftsight.features.qualities import labelled_columns
+from driftsight.features.tables import read_table
 from driftsight.features.times import parse_times
-from driftsight.files import read_text
 
 COLUMNS = ("path", "stream", "time", "label", "output")
 MANIFEST_SUFFIXES = (".csv", ".tsv", ".txt")
-SEPARATORS = ",;\t|"
-# Titles and notes may stand above the header.
-LAST_HEADER_LINE = 50
+_ADVICE = "A manifest needs one, and may have stream, time, label and output."
 # `record` writes it, and it stands for its folder.
 RECORDED_MANIFEST = "driftsight.csv"
 
 
 def read_manifest(path: Path, labelled: bool = False) -> list[Frame]:
     """A `labelled` one must have a column of qualities, which may go by other names."""
-    text = read_text(path)
+    header, rows = read_table(path, ("path",), COLUMNS, _ADVICE)
     try:
-        header, rows = _read_rows(text)
         quality, condition = labelled_columns(header) if labelled else ("quality", "condition")
         times = parse_times({line: row["time"] for line, row in rows.items() if row.get("time")})
-    except (DriftsightError, csv.Error) as error:
+    except DriftsightError as error:
         raise DriftsightError(f"{path}: {error}") from None
     return [
         Frame(
@@ -69,39 +64,3 @@ def _stream_in(cell: str) -> str:
 def _condition_in(row: dict[str, str], column: str) -> str:
     name, strength = row.get(column, ""), row.get("strength") or row.get("severity", "")
     return f"{name} {strength}" if name and re.fullmatch(r"[\d.,]+%?", strength) else name
-
-
-def _read_rows(text: str) -> tuple[list[str], dict[int, dict[str, str]]]:
-    """The columns' names, and each line's cells by name."""
-    lines = io.StringIO(text).readlines()
-    start, separator, header = _find_header(lines)
-    if repeated := [name for name in COLUMNS if header.count(name) > 1]:
-        raise DriftsightError(f"there are two columns named {repeated[0]!r}.")
-    reader = csv.reader([*lines[start:], "\n"], delimiter=separator, skipinitialspace=True)
-    rows, line = {}, start
-    for raw_cells in reader:
-        first_line, line = line + 1, start + reader.line_num
-        cells = [cell.strip() for cell in raw_cells]
-        if not any(cells) or [cell.lower() for cell in cells] == header:
-            continue
-        if any(cells[len(header) :]):
-            raise DriftsightError(
-                f"line {line} has more cells than the header. Quote cells that hold {separator!r}."
-            )
-        rows[line] = {"path": "", **dict(zip(header, cells, strict=False))}
-        # Only an open quote draws the blank line that we added into a row.
-        if line > len(lines) or any("\n" in rows[line].get(name, "") for name in ("path", "stream", "time")):
-            raise DriftsightError(f"a quote that opens in line {first_line} is not closed in that line.")
-    return header, rows
-
-
-def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
-    for number, line in enumerate(lines[:LAST_HEADER_LINE], start=1):
-        for separator in SEPARATORS:
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            header = [cell.strip().lower() for cell in cells]
-            if "path" in header:
-                return number, separator, header
-    raise DriftsightError(
-        "no column is named 'path'. A manifest needs one, and may have stream, time, label and output."
-    )

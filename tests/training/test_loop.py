@@ -68,10 +68,10 @@ def test_it_stops_early_and_keeps_the_best_epoch(out):
     class Peaking(LineFit):
         def score(self, outcomes):
             seen.append(self.model.layer.weight[0].clone())
-            return [0.1, 0.5, 0.5, 0.2, 0.9][len(seen) - 1]
+            return [0.1, 0.5, 0.5, 0.2, 0.3, 0.9][len(seen) - 1]
 
-    history = train(job(Peaking, patience=2), out, Progress()).history
-    assert (len(history.epochs), history.best) == (4, 1)
+    history = train(job(Peaking, epochs=7), out, Progress()).history
+    assert (len(history.epochs), history.best) == (5, 1)
     assert torch.equal(slopes(out), seen[1])
 
 

@@ -14,7 +14,7 @@ from driftsight.models.training.task import Job, Model, Schedule, Task
 from driftsight.monitor.results import Progress
 
 SLOPES = torch.tensor([2.0, -1.0, 0.5])
-SCHEDULE = Schedule(epochs=8, batch=8, rate=0.3, patience=8, weight_decay=0)
+SCHEDULE = Schedule(epochs=8, batch=8, rate=0.3, weight_decay=0)
 
 
 class LineDesign(BaseModel):

@@ -1,6 +1,8 @@
 """The stock encoder: a Hugging Face ResNet, built straight from its weights with no torch."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -20,14 +22,19 @@ MAP_SCALE = 0.715
 
 def stock_model(name: str, full_encoder: bool) -> onnx.ModelProto:
     """A graph whose outputs are the stem and the stages."""
+    with stock_files(name) as (config, weights):
+        return _ResNet(weights).build(config, full_encoder)
+
+
+@contextmanager
+def stock_files(name: str) -> Iterator[tuple[dict[str, Any], dict[str, np.ndarray]]]:
+    """The configuration and the weights. Anything that they turn out to lack is put in words."""
     try:
         config = json.loads(_fetch(name, "config.json").read_text(encoding="utf-8"))
         if config.get("model_type") != "resnet":
             raise DriftsightError(f"{name} is not a ResNet. Export it to ONNX and pass the .onnx file.")
         weights = load_file(_fetch(name, "model.safetensors"))
-        return _ResNet({key.removeprefix("resnet."): value for key, value in weights.items()}).build(
-            config, full_encoder
-        )
+        yield config, {key.removeprefix("resnet."): value for key, value in weights.items()}
     except (OSError, ValueError, TypeError, KeyError, SafetensorError) as error:
         raise DriftsightError(f"Cannot read the ResNet in {name}: {first_line(error)}") from None
 

@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from driftsight.errors import DriftsightError
+from driftsight.errors import DriftsightError, naming
 from driftsight.features.decoding import decode, upright_size
 from driftsight.features.sources import open_source
 from driftsight.files import read_text
 from driftsight.models.in_threads import in_threads
 from driftsight.models.segmentation.masks import parse_classes, read_mask, read_text_mask
 from driftsight.models.segmentation.ocr import Box, find_words, word_mask
-from driftsight.models.segmentation.pages import UNLABELLED, Page, naming
+from driftsight.models.segmentation.pages import UNLABELLED, Page
 from driftsight.monitor.results import Progress
 
 

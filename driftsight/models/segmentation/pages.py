@@ -1,7 +1,6 @@
 """A page with its labels, from the generator or from files."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal, NamedTuple
@@ -10,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from driftsight.errors import BadFrameError, DriftsightError
+from driftsight.errors import DriftsightError, naming
 from driftsight.features.decoding import Pixels, decode
 from driftsight.features.frames import Content
 from driftsight.models.segmentation.network import SegmenterDesign
@@ -43,15 +42,6 @@ class Page:
         mask = Image.fromarray(self.mask).resize(size, Image.Resampling.NEAREST)
         with naming(self.image):
             return Arrays(decode(self.image, size).copy(), np.array(text), np.array(mask))
-
-
-@contextmanager
-def naming(image: Content) -> Iterator[None]:
-    """A bad page stops the job, since passing over it would change a model or its score unseen."""
-    try:
-        yield
-    except BadFrameError as error:
-        raise DriftsightError(f"{image!s} cannot be used: {error}.") from None
 
 
 # Pages are large, so lists hold the means to make them.

@@ -1,6 +1,5 @@
 """From a preset and the user's choices to a job for the training loop."""
 
-import hashlib
 import math
 import random
 from collections.abc import Sequence
@@ -10,22 +9,21 @@ from pathlib import Path
 from driftsight.errors import DriftsightError
 from driftsight.features.cpus import available_cpus
 from driftsight.models.in_threads import in_threads
-from driftsight.models.segmentation.folders import PageFiles, labelled_pages, stated_classes, with_words
+from driftsight.models.segmentation.folders import labelled_pages, stated_classes, with_words
 from driftsight.models.segmentation.network import Segmenter, SegmenterDesign
 from driftsight.models.segmentation.pages import Arrays, LazyPage, generated
 from driftsight.models.segmentation.presets import PRESETS, Preset
 from driftsight.models.segmentation.storage import load
 from driftsight.models.segmentation.task import Segmentation
+from driftsight.models.training.hardware import CACHE_BYTES
 from driftsight.models.training.loop import Trained, train
-from driftsight.models.training.task import Job, Schedule
+from driftsight.models.training.task import Job, Schedule, files_id
 from driftsight.monitor.results import Progress
 from driftsight.synthetic.invoices import CLASSES
 
 VALIDATION_SHARE = 0.1
 MOST_VALIDATION_PAGES = 1000
 MOST_EPOCHS = 150
-# Pages beyond this are read anew in each epoch.
-CACHE_BYTES = 2 * 2**30
 BYTES_PER_PIXEL = 5
 
 
@@ -47,8 +45,7 @@ def train_segmenter(choices: Choices, out: Path, progress: Progress) -> Trained:
     design, preset = _design(choices, earlier), choices.preset
     examples, validation, data_id = _pages(choices, design, progress)
     epochs = choices.epochs or min(MOST_EPOCHS, math.ceil(preset.pages_seen / len(examples)))
-    # The rate falls over the whole run, and most of the gain comes late.
-    schedule = Schedule(epochs, preset.batch, preset.rate, patience=max(3, epochs // 2), seed=choices.seed)
+    schedule = Schedule(epochs, preset.batch, preset.rate, seed=choices.seed)
 
     def make_task() -> Segmentation:
         model = Segmenter(design)
@@ -101,24 +98,15 @@ def _pages(
     if len(pages) < 2:
         raise DriftsightError("Training needs two pages or more, since some are held out for validation.")
     random.Random(choices.seed).shuffle(pages)
-    data_id, held_out = _files_id(pages), _validation_count(len(pages))
+    files = (path for page in pages for path in (page.image, page.mask, page.text) if path)
+    data_id = f"{files_id(files)} {sorted({page.numbers for page in pages})}"
+    held_out = _validation_count(len(pages))
     pages = with_words(pages, progress) if design.uses_text else pages
     return pages[held_out:], pages[:held_out], data_id
 
 
 def _validation_count(pages: int) -> int:
     return min(MOST_VALIDATION_PAGES, math.ceil(VALIDATION_SHARE * pages))
-
-
-def _files_id(pages: Sequence[PageFiles]) -> str:
-    """By content, since a restarted job often copies its data anew."""
-    digest = hashlib.sha256()
-    for page in pages:
-        digest.update(bytes(page.numbers))
-        for path in filter(None, (page.image, page.mask, page.text)):
-            with path.open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,9 @@ from accelerate import Accelerator
 
 from driftsight.features.cpus import available_cpus
 
+# Examples beyond this are read anew in each epoch.
+CACHE_BYTES = 2 * 2**30
+
 
 def best_device() -> torch.device:
     """Also keeps torch to this process's share of the CPUs: in a container it would take the host's."""

@@ -30,7 +30,7 @@ class Trained:
     history: History
 
 
-def train(job: Job, out: Path, progress: Progress) -> Trained:
+def train(job: Job, out: Path, progress: Progress, keep_checkpoint: bool = False) -> Trained:
     """Write the model of the best epoch to `out`. A run that was cut short goes on from its checkpoint."""
     run, path = _Run(job, progress), checkpoint_path(out)
     task, schedule, is_first = run.task, job.schedule, run.accelerator.is_main_process
@@ -53,7 +53,8 @@ def train(job: Job, out: Path, progress: Progress) -> Trained:
     task.load_state_dict(checkpoint.part("best"))
     if is_first:
         save_model(task.model, out)
-        path.unlink()
+        if not keep_checkpoint:
+            path.unlink()
     run.accelerator.wait_for_everyone()
     return Trained(task.eval(), history)
 
@@ -78,6 +79,7 @@ class _Run:
     def learn(self, epoch: int) -> float:
         schedule = self._job.schedule
         order = np.random.default_rng([schedule.seed, epoch]).permutation(len(self._job.examples))
+        order = order[: schedule.examples]
         own_seed = np.random.SeedSequence([schedule.seed, epoch, self.accelerator.process_index])
         set_seed(int(own_seed.generate_state(1)[0]))
         # A last batch of a few would jolt the weights, and another epoch has its examples.

@@ -1,7 +1,9 @@
 """What a model gives the training loop."""
 
-from collections.abc import Callable, Sequence
+import hashlib
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, ClassVar
 
 from pydantic import BaseModel
@@ -41,10 +43,15 @@ class Schedule:
     # For each process.
     batch: int
     rate: float
-    # Epochs without a better score, after which training stops.
-    patience: int
+    # In an epoch, drawn anew for each. None is all of them.
+    examples: int | None = None
     weight_decay: float = 0.01
     seed: int = 0
+
+    @property
+    def patience(self) -> int:
+        """Epochs with no better score that end a run. Many, since most of the gain comes as the rate falls."""
+        return max(3, self.epochs // 2)
 
 
 @dataclass(frozen=True)
@@ -58,3 +65,12 @@ class Job:
     data_id: str
     # Processes that read examples, for those that are not held in memory.
     readers: int = 0
+
+
+def files_id(paths: Iterable[Path]) -> str:
+    """By content, since a restarted job often copies its data anew."""
+    digest = hashlib.sha256()
+    for path in paths:
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()

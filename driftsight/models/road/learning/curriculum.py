@@ -56,7 +56,9 @@ def best_step(steps: list[Step]) -> Step:
 
 def _check_labels(footage: Footage) -> None:
     if not np.char.str_len(footage.splits).any():
-        raise DriftsightError("The manifest has no splits. Train on the one that `driftsight road prepare` writes.")
+        raise DriftsightError(
+            "The manifest has no splits. Train on the one that `driftsight road prepare` writes."
+        )
     for split in (TRAIN, VALIDATION):
         for name, label in (("dry", DRY), ("wet", WET)):
             if not ((footage.splits == split) & (footage.labels == label)).any():
@@ -82,7 +84,9 @@ class _Curriculum:
         )
         self._add("baseline", self._single_frame("baseline", pretrained, self._labelled), self._labelled)
         ordered = self._lessons.ordering("tuples", pretrained).copy
-        self._add("self-supervised", self._single_frame("self-supervised", ordered, self._labelled), self._labelled)
+        self._add(
+            "self-supervised", self._single_frame("self-supervised", ordered, self._labelled), self._labelled
+        )
         return pretrained if best_step(self.steps).name == "baseline" else ordered
 
     def pseudo_labelled(self, start: Callable[[], RoadModel]) -> None:
@@ -94,7 +98,9 @@ class _Curriculum:
         first, targets = best_step(self.steps).model, self._labelled
         starts = [start] * MEMBERS
         for number, weight in enumerate(round_weights(self._preset.rounds), start=1):
-            others = [self._single_frame(f"member-{number}-{at}", starts[at], targets) for at in range(1, MEMBERS)]
+            others = [
+                self._single_frame(f"member-{number}-{at}", starts[at], targets) for at in range(1, MEMBERS)
+            ]
             votes = [self._lessons.scores(member, footage.splits != TEST) for member in (first, *others)]
             guessed = pseudo_labels(votes, known_dry, self._lessons.run)
             targets = np.where(unknown, guessed, footage.labels), np.where(unknown, weight, 1)
@@ -106,7 +112,11 @@ class _Curriculum:
         best, preset = best_step(self.steps), self._preset
         start = partial(best.model.copy, head=head)
         warm = self._lessons.wetness("warm-up", start, preset.warm_up, best.targets, frozen=True)
-        self._add("temporal", self._lessons.wetness("temporal", warm.copy, preset.fine_tuning, best.targets), best.targets)
+        self._add(
+            "temporal",
+            self._lessons.wetness("temporal", warm.copy, preset.fine_tuning, best.targets),
+            best.targets,
+        )
 
     def _single_frame(self, name: str, start: Callable[[], RoadModel], targets: Targets) -> RoadModel:
         return self._lessons.wetness(name, start, self._preset.single_frame, targets)
@@ -116,7 +126,9 @@ class _Curriculum:
         scores = self._lessons.scores(model, footage.splits != TRAIN)
         validation, test = (
             Predictions(part.sites, part.times, part.offsets, part.labels, scores[chosen])
-            for chosen in ((footage.splits == split) & (footage.labels != UNLABELLED) for split in (VALIDATION, TEST))
+            for chosen in (
+                (footage.splits == split) & (footage.labels != UNLABELLED) for split in (VALIDATION, TEST)
+            )
             for part in [footage[chosen]]
         )
         model = model.copy(threshold=best_threshold(validation)).eval()

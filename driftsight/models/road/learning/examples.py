@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from driftsight.detectors.arrays import Floats
-from driftsight.models.road.learning.pictures import Pictures
 from driftsight.models.road.footage import UNLABELLED, Footage
+from driftsight.models.road.learning.pictures import Pictures
 from driftsight.models.road.timeline import Indices, run_bounds
 
 DAY = 86_400
@@ -38,7 +38,10 @@ class Clips(Sequence[tuple[np.ndarray, ...]]):
     def __getitem__(self, index: int) -> tuple[np.ndarray, ...]:  # type: ignore[override]
         start = self._starts[index]
         frames = (start + self._steps).clip(self._first[start], self._last[start])
-        judged, inside = frames[self._length - 1 :], start + self._steps[self._length - 1 :] <= self._last[start]
+        judged, inside = (
+            frames[self._length - 1 :],
+            start + self._steps[self._length - 1 :] <= self._last[start],
+        )
         weights = (self._weights[judged] * inside).astype(np.float32)
         return self._pixels[frames], self._labels[judged].clip(0).astype(np.int64), weights
 
@@ -66,7 +69,11 @@ class Tuples(Sequence[tuple[np.ndarray, ...]]):
         first, end = np.searchsorted(sites, [sites[index], sites[index] + 1])
         apart, own = times[first:end] - times[index], np.arange(first, end)
         same_dates, same_hours = _around(apart, YEAR) <= SIMILAR_DATES, _around(apart, DAY) < SIMILAR_HOURS
-        kinds = [own[same_dates & same_hours & (own != index)], own[same_dates & ~same_hours], own[~same_dates]]
+        kinds = [
+            own[same_dates & same_hours & (own != index)],
+            own[same_dates & ~same_hours],
+            own[~same_dates],
+        ]
         others = len(sites) - len(own)
         kinds.append((end + rng.integers(others, size=1)) % len(sites) if others else own[:0])
         drawn = [rng.choice(kind) if len(kind) else index for kind in kinds]

@@ -32,7 +32,9 @@ class Lessons:
     def __init__(self, footage: Footage, preset: Preset, seed: int, work: Path, progress: Progress) -> None:
         self.footage, self.step = footage, usual_step(footage.sites, footage.times)
         self._preset, self._seed, self._work, self._progress = preset, seed, work, progress
-        self.run = runs(np.char.add(footage.sites, footage.splits), footage.times, LONGEST_GAP_STEPS * self.step)
+        self.run = runs(
+            np.char.add(footage.sites, footage.splits), footage.times, LONGEST_GAP_STEPS * self.step
+        )
         self._pictures = Pictures(footage, preset.size, progress)
         self._footage_id = f"{preset} {files_id(footage.paths)} {_digest(footage.times, footage.splits)}"
 
@@ -47,7 +49,9 @@ class Lessons:
             Tuples(self._pictures, self.footage, np.flatnonzero(self.footage.splits == split), self._seed)
             for split in (TRAIN, VALIDATION)
         )
-        sample = [validation[at] for at in range(0, len(validation), 1 + len(validation) // MOST_VALIDATION_TUPLES)]
+        sample = [
+            validation[at] for at in range(0, len(validation), 1 + len(validation) // MOST_VALIDATION_TUPLES)
+        ]
         job = Job(
             lambda: Ordering(start(), self._preset.augmentation),
             examples,
@@ -71,7 +75,9 @@ class Lessons:
         job = Job(
             make_task,
             Clips(self._pictures, self.run, labels, weights, length, judged),
-            Clips(self._pictures, self.run, self.footage.labels, 1.0 * (splits == VALIDATION), length, judged),
+            Clips(
+                self._pictures, self.run, self.footage.labels, 1.0 * (splits == VALIDATION), length, judged
+            ),
             self._schedule(stage, name),
             f"{self._footage_id} {_digest(labels, weights)}",
             self._readers,
@@ -88,7 +94,9 @@ class Lessons:
 
     def _train(self, name: str, job: Job) -> RoadModel:
         self._progress.tell(f"Training: {name}")
-        model = train(job, self._work / f"{name}.safetensors", self._progress, keep_checkpoint=True).task.model
+        model = train(
+            job, self._work / f"{name}.safetensors", self._progress, keep_checkpoint=True
+        ).task.model
         assert isinstance(model, RoadModel)
         return model
 

@@ -48,11 +48,13 @@ class RoadModel(Model):
 
     @classmethod
     def pretrained(cls, name: str, stages: int, **design: Any) -> Self:
-        config, weights = stock_files(name)
-        layout = {key: config[key] for key in _LAYOUT if key in config}
-        layout |= {key: config[key][:stages] for key in ("depths", "hidden_sizes")}
-        model = cls(RoadDesign(backbone=layout, **design))
-        model.backbone.load_state_dict({key: torch.tensor(weights[key]) for key in model.backbone.state_dict()})
+        with stock_files(name) as (config, weights):
+            layout = {key: config[key] for key in _LAYOUT if key in config}
+            layout |= {key: config[key][:stages] for key in ("depths", "hidden_sizes")}
+            model = cls(RoadDesign(backbone=layout, **design))
+            model.backbone.load_state_dict(
+                {key: torch.tensor(weights[key]) for key in model.backbone.state_dict()}
+            )
         return model
 
     def copy(self, **changes: Any) -> Self:

@@ -1,0 +1,1 @@
+"""Offline checks of datasets and of black-box models."""

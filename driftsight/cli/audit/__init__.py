@@ -1,0 +1,5 @@
+"""`driftsight audit`: offline checks of datasets and of black-box models."""
+
+import typer
+
+audit = typer.Typer(no_args_is_help=True, help="Check a dataset or a model that you cannot open.")

@@ -1,0 +1,69 @@
+"""CSV tables, as people and spreadsheets save them."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from driftsight.errors import DriftsightError
+from driftsight.files import read_text
+
+SEPARATORS = ",;\t|"
+# Titles and notes may stand above the header.
+LAST_HEADER_LINE = 50
+_ONE_LINE_COLUMNS = ("path", "stream", "site", "time")
+
+
+class Table(NamedTuple):
+    # In lower case.
+    header: list[str]
+    # By line number. Each has every needed column, if only empty.
+    rows: dict[int, dict[str, str]]
+
+
+def read_table(path: Path, needed: Sequence[str], used: Sequence[str] = (), advice: str = "") -> Table:
+    """No `needed` or `used` column may be named twice. `advice` follows the name of a missing one."""
+    lines = io.StringIO(read_text(path)).readlines()
+    try:
+        start, separator, header = _find_header(lines, needed)
+        if missing := [name for name in needed if name not in header]:
+            raise DriftsightError(f"no column is named {missing[0]!r}. {advice}".strip())
+        if repeated := [name for name in (*needed, *used) if header.count(name) > 1]:
+            raise DriftsightError(f"there are two columns named {repeated[0]!r}.")
+        blank = dict.fromkeys(needed, "")
+        return Table(header, {line: blank | row for line, row in _rows(lines, start, separator, header)})
+    except (DriftsightError, csv.Error) as error:
+        raise DriftsightError(f"{path}: {error}") from None
+
+
+def _rows(
+    lines: list[str], start: int, separator: str, header: list[str]
+) -> Iterator[tuple[int, dict[str, str]]]:
+    reader = csv.reader([*lines[start:], "\n"], delimiter=separator, skipinitialspace=True)
+    line = start
+    for raw_cells in reader:
+        first_line, line = line + 1, start + reader.line_num
+        cells = [cell.strip() for cell in raw_cells]
+        if not any(cells) or [cell.lower() for cell in cells] == header:
+            continue
+        if any(cells[len(header) :]):
+            raise DriftsightError(
+                f"line {line} has more cells than the header. Quote cells that hold {separator!r}."
+            )
+        row = dict(zip(header, cells, strict=False))
+        # Only an open quote draws the blank line that we added into a row.
+        if line > len(lines) or any("\n" in row.get(name, "") for name in _ONE_LINE_COLUMNS):
+            raise DriftsightError(f"a quote that opens in line {first_line} is not closed in that line.")
+        yield line, row
+
+
+def _find_header(lines: list[str], needed: Sequence[str]) -> tuple[int, str, list[str]]:
+    """The first line with the most of the needed names: its number, its separator and its names."""
+    candidates = (
+        (number, separator, [cell.strip().lower() for cell in cells])
+        for number, line in enumerate(lines[:LAST_HEADER_LINE], start=1)
+        for separator in SEPARATORS
+        for cells in csv.reader([line], delimiter=separator, skipinitialspace=True)
+    )
+    return max(candidates, key=lambda found: len(set(needed) & set(found[2])), default=(0, ",", []))
