@@ -33,7 +33,8 @@ class Axis(NamedTuple):
         """
         low, high = min(map(np.min, values)), max(map(np.max, values))
         unit = 10.0 ** math.floor(math.log10(max((high - low) / (TICKS - 1), finest)))
-        for step in (1, 2, 3, 4, 5, 6, 8, 10, 20):
+        # Half steps cost a digit, but let a measure that ends at 1 do so on its axis too.
+        for step in sorted([1, 2, 3, 4, 5, 6, 8, 10, 20, *[1.5, 2.5] * (unit > 10 * finest)]):
             grain = unit * (1 if step < 10 else 10)
             start = math.floor(round(low / grain, 6)) * grain
             end = start + (TICKS - 1) * step * unit
