@@ -11,6 +11,7 @@ from threadpoolctl import ThreadpoolController
 
 from driftsight.detectors.arrays import Floats, as_floats
 from driftsight.detectors.baseline import Baseline
+from driftsight.detectors.quality.signs import Rows
 from driftsight.errors import BadFrameError
 from driftsight.features.frames import Frame
 from driftsight.features.outputs import read_output
@@ -33,13 +34,15 @@ class Assessment(NamedTuple):
     prediction: Prediction | None = None
     # Why the frame's output gave no prediction. The frame itself still counts.
     output_error: BadFrameError | None = None
+    # Set if the reference estimates quality.
+    quality_tally: Floats | None = None
 
 
 def assess(
     frames: Sequence[Frame], rows: Sequence[np.ndarray], baselines: Sequence[Baseline], reference: Reference
 ) -> list[Assessment]:
     predictions = [_predict(frame, reference) for frame in frames]
-    groups, assessed = defaultdict(list), {}
+    groups, assessed, estimator = defaultdict(list), {}, reference.contents.quality
     for index, baseline in enumerate(baselines):
         groups[id(baseline)].append(index)
     # These products are small: more threads would only spin.
@@ -49,11 +52,14 @@ def assess(
             batch, tallies = baseline.assess(features, np.array([frames[i].time for i in group], float))
             scores = reference.ood_flag(baseline).scores(batch).round(DECIMALS)
             flags = scores > reference.ood_threshold(baseline)
-            for index, row, score, flag, tally in zip(
-                group, features, scores.tolist(), flags.tolist(), tallies, strict=True
+            streams = [frames[index].stream for index in group]
+            qualities = estimator.tallies(Rows(features, streams)) if estimator else [None] * len(group)
+            for index, row, score, flag, tally, quality in zip(
+                group, features, scores.tolist(), flags.tolist(), tallies, qualities, strict=True
             ):
+                prediction, error = predictions[index]
                 assessed[index] = Assessment(
-                    frames[index], row, baseline, score, flag, tally, *predictions[index]
+                    frames[index], row, baseline, score, flag, tally, prediction, error, quality
                 )
     return [assessed[index] for index in range(len(frames))]
 
