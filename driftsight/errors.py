@@ -13,7 +13,7 @@ RejectionReason = Literal[
     "too_many_streams",
     "other_reference",
 ]
-Fault = Literal["frozen", "black", "blurred"]
+Fault = Literal["frozen", "black", "blank", "blurred"]
 
 
 class DriftsightError(Exception):

@@ -21,11 +21,12 @@ def measure(pixels: NDArray[np.uint8], pixel_count: int) -> NDArray[np.float32]:
     """One number per name. `pixel_count` is that of the picture before it was shrunk."""
     grey = np.asarray(Image.fromarray(pixels).convert("L"), np.int16)
     red, green, blue = colours = pixels[::4, ::4].reshape(-1, 3).T.astype(np.float32, order="C")
-    sparse = grey[::4, ::4]
     return np.array(
         [
-            sparse.mean(),
-            sparse.std(),
+            grey[::4, ::4].mean(),
+            grey[:, ::4].std(
+                dtype=np.float32
+            ),  # Of all rows, or a lone line of text could fall between them.
             _sharpness(grey),
             _noise(grey),
             (red - blue).mean(),

@@ -23,7 +23,7 @@ TIMES_THRESHOLD = f"{gauge('hellinger_distance', MODEL)} / {gauge('hellinger_thr
 def fleet() -> Dashboard:
     panels = [
         figure("Drifting", "Streams whose pictures have changed and stayed changed.", DRIFTING, colour="red"),
-        figure("Camera faults", "Frozen, black or blurred cameras.", FAULTY, colour="purple"),
+        figure("Camera faults", "Frozen, black, blank or blurred cameras.", FAULTY, colour="purple"),
         figure(
             "Silent", "Streams that have paused for longer than they usually do.", SILENT, colour="orange"
         ),

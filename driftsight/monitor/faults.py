@@ -6,9 +6,13 @@ from driftsight.detectors.arrays import Floats
 from driftsight.errors import Fault
 from driftsight.features.properties import NAMES
 
-BRIGHTNESS, SHARPNESS = NAMES.index("brightness"), NAMES.index("sharpness")
+BRIGHTNESS, CONTRAST, SHARPNESS, NOISE = map(NAMES.index, ("brightness", "contrast", "sharpness", "noise"))
 # Video's black is 16, not 0.
 BLACK = 20
+# The most contrast in a picture of one colour. On what is as bright as paper, a few words bring hardly more.
+FLAT, FLAT_PAPER, PAPER = 3, 1.5, 200
+# The contrast that grain brings by itself, for each level of noise.
+GRAIN = 2
 # Shares of the usual sharpness. Other content can be somewhat softer too, but not as soft as real blur.
 SOFT, BLURRED = 0.92, 0.78
 PLAIN_DEVIATIONS = 4
@@ -22,7 +26,15 @@ def picture_fault(usual: Floats, now: Floats, other_content: bool) -> Fault | No
         return None
     if now[BRIGHTNESS] < _black_below(usual):
         return "black"
+    if is_flat(usual, now):
+        return "blank"
     return "blurred" if now[SHARPNESS] < usual[SHARPNESS] * (BLURRED if other_content else SOFT) else None
+
+
+def is_flat(usual: Floats, now: Floats) -> np.ndarray:
+    """Of one colour, as from a lens cap, a glare or a decoder with no signal. `now` may have many rows."""
+    flat = np.where(now[..., BRIGHTNESS] < PAPER, FLAT, FLAT_PAPER) + GRAIN * now[..., NOISE]
+    return np.asarray(now[..., CONTRAST] < np.minimum(flat, usual[CONTRAST] / 3))
 
 
 def is_plainly_blurred(now: Floats, moved: Floats, wander: Floats) -> bool:
@@ -34,18 +46,17 @@ def is_plainly_blurred(now: Floats, moved: Floats, wander: Floats) -> bool:
 
 
 def faulty_frames(properties: Floats, span: int) -> np.ndarray:
-    """Which of a recording's frames are black or blurred, like most of the `span` frames around them."""
+    """Which of a recording's frames are black, blank or blurred, like most of the `span` frames around them."""
     from scipy.ndimage import median_filter  # Slow to import, and only fitting needs it.
 
     if not properties.shape[1]:
         return np.zeros(len(properties), bool)
-    brightness, sharpness = (
-        median_filter(properties[:, column], span | 1) for column in (BRIGHTNESS, SHARPNESS)
-    )
+    around = np.column_stack([median_filter(column, span | 1) for column in properties.T])
+    sharpness, middle = around[:, SHARPNESS], np.median(properties, axis=0)
     # From the sharp side alone, which a fault leaves as it was.
     usual, upper = np.quantile(sharpness, [0.6, 0.8])
     blurred = sharpness < min(SOFT * usual, usual - PLAIN_DEVIATIONS * MEDIAN_DEVIATIONS * (upper - usual))
-    return np.asarray(blurred | (brightness < _black_below(np.median(properties, axis=0))))
+    return np.asarray(blurred | (around[:, BRIGHTNESS] < _black_below(middle)) | is_flat(middle, around))
 
 
 def _black_below(usual: Floats) -> float:

@@ -46,7 +46,7 @@ class StreamGauges(Collector):
             "drift_onset_timestamp_seconds": ("When the alarm's change began.", _onset),
             "drift_frames_ratio": ("The share of frames that it affects.", _of_alarm(lambda why: why.share)),
             "camera_fault": (
-                "1 while the alarm is for a frozen, black or blurred camera.",
+                "1 while the alarm is for a frozen, black, blank or blurred camera.",
                 lambda saved: bool(_of_alarm(lambda why: bool(why.fault))(saved)),
             ),
             "slow_drift_distance": (

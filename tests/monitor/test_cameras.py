@@ -4,12 +4,13 @@ from functools import cache
 
 import numpy as np
 import pytest
-from PIL import Image, ImageEnhance
+from PIL import Image, ImageDraw, ImageEnhance, ImageFont
 
 from benchmarks.simulated import SimulatedCamera
 from driftsight import Frame, Monitor, Progress, fit
 from driftsight.features import encoder
 from driftsight.features.properties import NAMES, measure
+from driftsight.monitor.faults import is_flat, picture_fault
 from driftsight.monitor.summary import summarise
 from driftsight.synthetic.patterns import pattern
 from driftsight.synthetic.perturbations import blur, noise, tint, to_jpeg
@@ -30,6 +31,7 @@ def footage(start, count, change=lambda image: image):
 FAULTS = {
     "frozen": lambda _: scene(5000),
     "black": lambda image: noise(ImageEnhance.Brightness(image).enhance(0.03), 1),
+    "blank": lambda image: noise(Image.blend(Image.new("RGB", image.size, "grey"), image, 0.03), 1),
     "blurred": lambda image: blur(image, 2),
 }
 
@@ -51,6 +53,29 @@ def test_a_fault_is_drift_with_its_cause_and_pages_in_two_windows(camera, fault)
     assert [w.drift for w in windows] == [False] * 3 + [True] * 3 + [False] * 3
     assert [w.alarm for w in windows] == [False] * 4 + [True] * 4 + [False]
     assert {(w.why.cause, w.why.fault, w.onset) for w in windows if w.alarm} == {("camera fault", fault, 60)}
+
+
+@pytest.mark.parametrize("colour", ["white", "#e8e8e0", "grey", "#282828", "blue"])
+@pytest.mark.parametrize("grain", [0, 2])
+def test_any_flat_colour_is_blank(camera, colour, grain):
+    flat = Image.new("RGB", (320, 240), colour)
+    frames = [
+        to_jpeg(noise(ImageEnhance.Brightness(flat).enhance(1 - n % 3 / 100), grain)) for n in range(40)
+    ]
+    *_, last = camera.scan(frames)
+    assert (last.alarm, last.why.cause, last.why.fault) == (True, "camera fault", "blank")
+
+
+@pytest.mark.parametrize("grain", [0, 3])
+def test_a_white_page_with_one_short_line_is_not_blank_wherever_that_stands(grain):
+    def properties(top, lines):
+        page, text = Image.new("RGB", (620, 877), "#fafafa"), "This page is left blank on purpose\n" * lines
+        ImageDraw.Draw(page).text((60, top), text, "black", ImageFont.load_default(12))
+        return measure(np.asarray(noise(page, grain).resize((224, 224), Image.Resampling.BILINEAR)), 1)
+
+    usual = properties(60, lines=40)
+    assert picture_fault(usual, properties(0, lines=0), other_content=True) == "blank"
+    assert not any(is_flat(usual, properties(top, lines=1)) for top in range(400, 416, 2))
 
 
 def test_a_fault_that_ends_within_a_window_keeps_its_cause(camera):

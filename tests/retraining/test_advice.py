@@ -64,7 +64,8 @@ def test_a_camera_that_goes_blank_in_some_or_all_frames_never_advises(camera, co
         for n in range(8 * WINDOW)
     ]
     assert not any(camera.advised_by_window(contents))
-    assert (camera.windows[-1]["alarm"], camera.windows[-1]["why"]["fault"]) == (True, None)
+    fault = "blank" if every == 1 else None
+    assert (camera.windows[-1]["alarm"], camera.windows[-1]["why"]["fault"]) == (True, fault)
 
 
 def test_a_blank_frame_now_and_then_does_not_hide_drift_and_is_not_for_labelling(camera):

@@ -12,6 +12,7 @@ FEW, NEARLY_ALL = 0.05, 0.9
 FAULTS: dict[Fault, str] = {
     "frozen": "The picture is frozen.",
     "black": "The picture is black.",
+    "blank": "The picture is of one flat colour.",
     "blurred": "The picture is blurred.",
 }
 # How frames look when a property falls, and when it rises.

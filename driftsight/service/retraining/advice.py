@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Literal, NamedTuple
 
-from driftsight.features.properties import NAMES
 from driftsight.monitor.assessment import Assessment
-from driftsight.monitor.faults import picture_fault
+from driftsight.monitor.faults import is_flat, picture_fault
 from driftsight.monitor.reference import Reference
 from driftsight.monitor.results import WindowResult
 from driftsight.monitor.streams import StreamState
@@ -19,8 +18,6 @@ from driftsight.settings import ServeOptions
 WINDOWS_TO_CONFIRM = 2
 # A frame that may have waited longer than this, and than twice --max-lag, is part of a backlog.
 LONGEST_WAIT = timedelta(minutes=10)
-# Night may be as dark as a dead camera, but has its lights.
-CONTRAST, FLAT_CONTRAST = NAMES.index("contrast"), 3
 
 
 AdvisedCause = Literal["drift", "slow change"]
@@ -133,8 +130,6 @@ class Advice:
 
 
 def is_blank(assessment: Assessment) -> bool:
-    """Unusual, and of one colour, as from a lens cap, a glare or a decoder with no signal."""
+    """Unusual, and of one colour. Night may be as dark as a dead camera, but has its lights."""
     usual, properties = assessment.baseline.usual_properties, assessment.features[assessment.baseline.width :]
-    if not assessment.ood or not len(properties):
-        return False
-    return bool(properties[CONTRAST] < min(FLAT_CONTRAST, usual[CONTRAST] / 3))
+    return bool(assessment.ood and len(properties) and is_flat(usual, properties))
