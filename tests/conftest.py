@@ -43,6 +43,20 @@ def embedding_reference(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def quality_reference(tmp_path_factory):
+    """Its model loses little at a shift of 0.8, much at 2.5, and was never tried beyond 3."""
+    path, rng = tmp_path_factory.mktemp("reference") / "judging.ref", np.random.default_rng(0)
+    labelled = [
+        driftsight.Frame(number, rng.normal(shift, size=16), quality=0.9 - 0.04 * shift**2)
+        for number, shift in enumerate(np.linspace(0, 3, 7).repeat(120))
+    ]
+    driftsight.fit(rng.normal(size=(500, 16)), quality=labelled, window=WINDOW, tolerated_loss=0.12).save(
+        path
+    )
+    return path
+
+
+@pytest.fixture(scope="session")
 def _stock_encoder():
     try:
         stock_model(STOCK_ENCODER, full_encoder=False)

@@ -40,7 +40,7 @@ groups:
       - alert: DriftsightSustainedDrift
         expr: |
           max by (model, stream) (
-            (driftsight_drift_alarm == 1 unless driftsight_camera_fault == 1)
+            (driftsight_drift_alarm == 1 unless driftsight_camera_fault == 1 unless driftsight_drift_harmless == 1)
               unless on (model, stream) model_stream:driftsight_retired:group
             or ALERTS{alertname="DriftsightSustainedDrift", alertstate="firing"}
               and on (model) model:driftsight_blind:group
@@ -54,9 +54,48 @@ groups:
           description: >-
             {{ range printf "max by (property) (driftsight_property_shift{model=%q, stream=%q})" $labels.model $labels.stream
             | query | sortByLabel "property" }}Its {{ .Labels.property }} is {{ if gt .Value 0.0 }}up{{ else }}down{{ end }}.
+            {{ end }}{{ with printf "driftsight_quality_estimate{model=%q, stream=%q}" $labels.model $labels.stream
+            | query }}The model's quality on them is about {{ first . | value | printf "%.2f" }}.
             {{ end }}Look at its frames in the console, then undo the change, retrain, or accept it.
           dashboard: &stream-dashboard /d/driftsight-stream?var-model={{ urlquery $labels.model }}&var-stream={{ urlquery $labels.stream }}
           runbook: docs/runbook.md#driftsightsustaineddrift
+
+      - alert: DriftsightHarmlessDrift
+        expr: |
+          max by (model, stream) (
+            (driftsight_drift_alarm == 1 and driftsight_drift_harmless == 1)
+              unless on (model, stream) model_stream:driftsight_retired:group
+            or ALERTS{alertname="DriftsightHarmlessDrift", alertstate="firing"}
+              and on (model) model:driftsight_blind:group
+          )
+        for: 15m
+        keep_firing_for: 5m
+        labels:
+          severity: info
+        annotations:
+          summary: 'The pictures of {{ $labels.stream }} have changed, but {{ $labels.model }} is estimated to cope.'
+          description: Nothing is urgent. It pages if the estimate falls, or can no longer be made.
+          dashboard: *stream-dashboard
+          runbook: docs/runbook.md#driftsightharmlessdrift
+
+      # Harm that no alarm tells of: it came slowly, or the change was accepted as a new baseline.
+      - alert: DriftsightQualityLoss
+        expr: |
+          max by (model, stream) (
+            (driftsight_drift_harmful == 1 unless driftsight_drift_alarm == 1)
+              unless on (model, stream) model_stream:driftsight_retired:group
+            or ALERTS{alertname="DriftsightQualityLoss", alertstate="firing"}
+              and on (model) model:driftsight_blind:group
+          )
+        for: 15m
+        keep_firing_for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $labels.model }} is estimated to do worse on {{ $labels.stream }} than is tolerated.'
+          description: There is no drift alarm. Check the model's answers on recent frames, and retrain if they are bad.
+          dashboard: *stream-dashboard
+          runbook: docs/runbook.md#driftsightqualityloss
 
       - alert: DriftsightCameraFault
         expr: |
@@ -149,7 +188,7 @@ groups:
           severity: info
         annotations:
           summary: '{{ $labels.model }} should be retrained.'
-          description: Its pictures have changed and stayed changed, and no camera fault explains it.
+          description: Its pictures have changed and stayed changed, no camera fault explains it, and it is not known to be harmless.
           dashboard: /d/driftsight-fleet?var-model={{ urlquery $labels.model }}
           runbook: docs/runbook.md#driftsightretrainingadvised
 

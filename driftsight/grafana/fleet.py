@@ -13,7 +13,8 @@ TO_STREAM = (
     "&var-stream=${__data.fields.Stream:percentencode}&${datasource:queryparam}&${__url_time_range}"
 )
 ALARMS, FAULTS = gauge("drift_alarm", MODEL), gauge("camera_fault", MODEL)
-DRIFTING, FAULTY = f"sum({ALARMS} - {FAULTS})", f"sum({FAULTS})"
+HARMLESS = gauge("drift_harmless", MODEL)
+DRIFTING, FAULTY = f"sum(({ALARMS} - {FAULTS} unless {HARMLESS} == 1) or 0 * {ALARMS})", f"sum({FAULTS})"
 SILENT, STALE, ADVISING = (
     f"sum({gauge(name, MODEL)})" for name in ("stream_silent", "reference_stale", "retraining_advised")
 )
@@ -22,7 +23,7 @@ TIMES_THRESHOLD = f"{gauge('hellinger_distance', MODEL)} / {gauge('hellinger_thr
 
 def fleet() -> Dashboard:
     panels = [
-        figure("Drifting", "Streams whose pictures have changed and stayed changed.", DRIFTING, colour="red"),
+        figure("Drifting", "Streams with a lasting change that may harm the model.", DRIFTING, colour="red"),
         figure("Camera faults", "Frozen, black, blank or blurred cameras.", FAULTY, colour="purple"),
         figure(
             "Silent", "Streams that have paused for longer than they usually do.", SILENT, colour="orange"
@@ -53,6 +54,7 @@ def _streams() -> Panel:
     columns = {
         "State": state(MODEL),
         "Distance / threshold": TIMES_THRESHOLD,
+        "Quality lost": f"{gauge('quality_healthy', MODEL)} - {gauge('quality_estimate', MODEL)}",
         "Alarm for": age("drift_onset", MODEL),
         "Unusual frames": flagged_share(MODEL, over="10m"),
         "Last frame": age("last_frame", MODEL),
@@ -66,13 +68,14 @@ def _streams() -> Panel:
             "thresholds": turning("red", at=1).build(),
             "custom.cellOptions": {"type": "color-text"},
         },
+        "Quality lost": {"decimals": 2},
         "Alarm for": {"unit": "s"},
         "Unusual frames": {"unit": "percentunit", "decimals": 0},
         "Last frame": {"unit": "s"},
     }
     made = table(
         "Streams, worst first",
-        "A stream's name opens its dashboard. Unusual frames are of the last ten minutes.",
+        "A stream's name opens its dashboard. Quality is estimated. Unusual frames are of the last 10 min.",
         {"stream": "Stream", "model": "Model", "reason": "Cause"},
         columns,
         sort=["State", "Distance / threshold"],

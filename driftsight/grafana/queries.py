@@ -4,20 +4,24 @@ from driftsight.grafana.panels import Word
 
 # The larger, the worse.
 STATES = {
-    6: Word("Drift", "red"),
-    5: Word("Camera fault", "purple"),
-    4: Word("Silent", "orange"),
-    3: Word("Stale reference", "yellow"),
+    8: Word("Harm", "dark-red"),
+    7: Word("Drift", "red"),
+    6: Word("Camera fault", "purple"),
+    5: Word("Silent", "orange"),
+    4: Word("Stale reference", "yellow"),
+    3: Word("Harmless drift", "light-blue"),
     2: Word("Odd window", "light-yellow"),
     1: Word("Learning", "blue"),
     0: Word("OK", "green"),
 }
-# The first that is 1 gives the state. A camera fault raises the alarm too.
+# The first that is 1 gives the state. A camera fault and harmless drift raise the alarm too.
 _SIGNS = {
-    "camera_fault": 5,
-    "drift_alarm": 6,
-    "stream_silent": 4,
-    "reference_stale": 3,
+    "camera_fault": 6,
+    "drift_harmful": 8,
+    "drift_harmless": 3,
+    "drift_alarm": 7,
+    "stream_silent": 5,
+    "reference_stale": 4,
     "drift_detected": 2,
     "baseline_learning": 1,
 }
@@ -37,7 +41,9 @@ def flagged_share(chosen: str, counter: str = "ood_frames", over: str = "$__rate
 
 
 def state(chosen: str) -> str:
-    cases = [f"{value} * (driftsight_{name}{chosen} == 1)" for name, value in _SIGNS.items()]
+    signs = {name: f"driftsight_{name}{chosen} == 1" for name in _SIGNS}
+    signs["drift_harmless"] += f" and {signs['drift_alarm']} unless {signs['stream_silent']}"
+    cases = [f"{value} * ({signs[name]})" for name, value in _SIGNS.items()]
     return f"max by (model, stream) ({' or '.join(cases)} or 0 * driftsight_drift_alarm{chosen})"
 
 

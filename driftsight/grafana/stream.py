@@ -4,13 +4,23 @@ from grafana_foundation_sdk.models.common import BigValueTextMode
 from grafana_foundation_sdk.models.dashboard import Dashboard
 
 from driftsight.grafana.board import STREAM, board, models, streams
-from driftsight.grafana.panels import Panel, Word, buckets, chart, figure, in_words, table, timeline
+from driftsight.grafana.panels import (
+    Panel,
+    Word,
+    buckets,
+    chart,
+    figure,
+    in_words,
+    properties,
+    table,
+    timeline,
+)
 from driftsight.grafana.queries import STATES, age, flagged_share, gauge, rate, state
 
 
 def stream() -> Dashboard:
     variables = [models(many=False), *streams()]
-    panels = [*_now(), *_drift(), *_frames()]
+    panels = [*_now(), *_drift(), *_harm(), *_frames()]
     return board("stream", "One stream: how far it has moved, since when, and why.", variables, panels)
 
 
@@ -31,11 +41,16 @@ def _now() -> list[Panel]:
             gauge("drift_frames_ratio", STREAM),
             unit="percentunit",
         ).no_value("No alarm"),
-        figure("Retraining", "Never for a camera fault.", gauge("retraining_advised", STREAM)).mappings(
-            [in_words(advice)]
-        ),
+        figure(
+            "Retraining", "Never for a camera fault or harmless drift.", gauge("retraining_advised", STREAM)
+        ).mappings([in_words(advice)]),
         figure("Last frame", "How long ago a frame was scored.", age("last_frame", STREAM), unit="s"),
-        timeline("History", "Drift and camera faults page; an odd window does not.", state(STREAM), STATES),
+        timeline(
+            "History",
+            "Drift and camera faults page; harmless drift and an odd window do not.",
+            state(STREAM),
+            STATES,
+        ),
     ]
 
 
@@ -74,6 +89,36 @@ def _drift() -> list[Panel]:
                 "Threshold": gauge("prediction_threshold", STREAM),
             },
         ).no_value("The reference has none of the model's outputs"),
+    ]
+
+
+def _harm() -> list[Panel]:
+    lines = {
+        "Estimate": "estimate",
+        "Low": "low",
+        "High": "high",
+        "Healthy": "healthy",
+        "Threshold": "threshold",
+    }
+    judged = {0: Word("Cannot judge", "orange"), 1: Word("Estimated", "green")}
+    needed = "The reference was fitted without --quality"
+    edge = {"custom.lineWidth": 0, "color": {"mode": "fixed", "fixedColor": "blue"}}
+    return [
+        chart(
+            "Estimated quality",
+            "Of the model's answers, with its interval. Below the threshold, drift is harmful.",
+            {legend: gauge(f"quality_{name}", STREAM) for legend, name in lines.items()},
+            width=24,
+        )
+        .override_by_name("Low", properties(edge))
+        .override_by_name("High", properties(edge | {"custom.fillBelowTo": "Low", "custom.fillOpacity": 20}))
+        .no_value(needed),
+        timeline(
+            "Whether quality can be estimated",
+            "Not for windows that are unlike all the labelled frames. Their drift pages.",
+            gauge("quality_judged", STREAM),
+            judged,
+        ).no_value(needed),
     ]
 
 

@@ -46,7 +46,7 @@ def is_plainly_blurred(now: Floats, moved: Floats, wander: Floats) -> bool:
 
 
 def faulty_frames(properties: Floats, span: int) -> np.ndarray:
-    """Which of a recording's frames are black, blank or blurred, like most of the `span` frames around them."""
+    """Which frames are black, blank or blurred, like most of the `span` frames around them."""
     from scipy.ndimage import median_filter  # Slow to import, and only fitting needs it.
 
     if not properties.shape[1]:

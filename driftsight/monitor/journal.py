@@ -24,11 +24,15 @@ class Point(NamedTuple):
     alarm: bool
     frames: int
     ood_frames: int
+    # The estimate, and the ends of its interval.
+    quality: tuple[float | None, float | None, float | None] | None = None
 
     @classmethod
     def of(cls, window: WindowResult) -> Self:
         distances = rounded(window.hellinger), rounded(window.threshold)
-        return cls(window.end, *distances, window.drift, window.alarm, window.count, window.ood_frames)
+        quality = (known.estimate, known.low, known.high) if (known := window.quality) else None
+        counts = window.count, window.ood_frames
+        return cls(window.end, *distances, window.drift, window.alarm, *counts, quality)
 
 
 @dataclass(frozen=True)

@@ -104,6 +104,8 @@ class StreamState:
             predictions=_predictions(window, baseline, reference, judged=drift is not None),
             quality=None if drift is None else judge_quality(window, reference),
         )
+        if self.last.quality:
+            watch.weigh_harm(self.last.quality.verdict)
         if not watch.alarm.calm_windows:  # These show no change, though the alarm has not cleared yet.
             self.journal.select([frame for _, frame in window.telling], changing=watch.is_changing)
         self.journal.note(self.last, window.typical)

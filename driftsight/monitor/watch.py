@@ -1,6 +1,6 @@
 """A stream's alarm against one baseline, with when it began and why."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -13,7 +13,8 @@ from driftsight.detectors.level import LEVEL_MEMORY, Level
 from driftsight.detectors.mixture import Mixture
 from driftsight.monitor.explanation import Change, explain
 from driftsight.monitor.faults import is_plainly_blurred, picture_fault
-from driftsight.monitor.results import Why
+from driftsight.monitor.harm import HarmRecord
+from driftsight.monitor.results import Harm, Why
 from driftsight.monitor.windows import OpenWindow
 
 # Healthy windows often bring this much evidence.
@@ -32,6 +33,7 @@ class Watch:
     episode_start: str | int | None = None
     why: Why | None = None
     windows_since_fault: int = 0
+    harm_record: HarmRecord = field(default_factory=HarmRecord)
 
     @classmethod
     def quiet(cls, baseline: Baseline) -> Self:
@@ -47,6 +49,23 @@ class Watch:
     @property
     def is_changing(self) -> bool:
         return self.alarm.stale or self.alarm.evidence >= SLIGHT_EVIDENCE
+
+    @property
+    def harm(self) -> Harm:
+        return "unknown" if self.why and self.why.fault else self.harm_record.verdict
+
+    @property
+    def is_harmless(self) -> bool:
+        """Whether there is a lasting change, and it is known to do no harm."""
+        return (self.alarm.raised or self.alarm.stale) and self.harm == "harmless"
+
+    def weigh_harm(self, verdict: Harm) -> None:
+        """After `weigh`. Neither a fault's windows nor a pause in the change say what the change does."""
+        faulty = self.why and self.why.fault
+        if faulty or not self.is_changing:
+            self.harm_record.start_anew()
+        if not faulty and (verdict == "harmful" or not self.alarm.calm_windows):
+            self.harm_record.add(verdict)
 
     def mixture(self, baseline: Baseline) -> Mixture | None:
         episode, detector = self.alarm.episode, baseline.shift

@@ -9,6 +9,7 @@ from urllib.parse import quote
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
+from driftsight.monitor.harm import least_quality
 from driftsight.monitor.reference import Reference
 from driftsight.monitor.results import Why, WindowPredictions, WindowResult, rounded
 from driftsight.service.kafka.cursors import Cursor
@@ -72,6 +73,7 @@ class StreamGauges(Collector):
                 _of_predictions(lambda last: last.threshold),
             ),
             "prediction_drift": ("1 if they showed drift.", _of_predictions(lambda last: last.drift)),
+            **self._quality_gauges(),
             "waiting_frames": (
                 "Frames that wait for earlier ones, or for their responses.",
                 lambda saved: len(saved.waiting.frames),
@@ -85,6 +87,33 @@ class StreamGauges(Collector):
             "retraining_advised": (
                 "1 while live frames show a change that calls for retraining.",
                 lambda saved: bool(saved.advice.grounds(saved.state, silent_after)),
+            ),
+        }
+
+    def _quality_gauges(self) -> dict[str, tuple[str, Reading]]:
+        def with_estimator(read: Reading) -> Reading:
+            return lambda saved: read(saved) if self.reference.contents.quality else None
+
+        return {
+            "quality_estimate": ("The model's likely quality in the last window.", _of_quality("estimate")),
+            "quality_low": ("The lower end of that estimate's interval.", _of_quality("low")),
+            "quality_high": ("The upper end of that estimate's interval.", _of_quality("high")),
+            "quality_healthy": ("The model's quality on healthy frames.", _of_quality("healthy")),
+            "quality_threshold": (
+                "The quality below which there is harm.",
+                lambda _: least_quality(self.reference),
+            ),
+            "quality_judged": (
+                "0 if the last window was beyond what the estimate can judge.",
+                _of_window(lambda last: last.quality.estimate is not None if last.quality else None),
+            ),
+            "drift_harmful": (
+                "1 while the stream is known to harm the model.",
+                with_estimator(lambda saved: saved.state.watch.harm == "harmful"),
+            ),
+            "drift_harmless": (
+                "1 while its alarm or its slow change is known to do no harm.",
+                with_estimator(lambda saved: saved.state.watch.is_harmless),
             ),
         }
 
@@ -143,6 +172,10 @@ class LagGauges(Collector):
 
 def _of_predictions(read: Callable[[WindowPredictions], float | None]) -> Reading:
     return _of_window(lambda last: read(last.predictions) if last.predictions else None)
+
+
+def _of_quality(field: str) -> Reading:
+    return _of_window(lambda last: getattr(last.quality, field) if last.quality else None)
 
 
 def _of_window(read: Callable[[WindowResult], float | None]) -> Reading:

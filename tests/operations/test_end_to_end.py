@@ -89,7 +89,10 @@ class Site:
 def site(serve, topics, model, tmp_path):
     names = [ODD, PLAIN, DARK, UNPLUGGED]
     frames = [Frame(seed, picture(seed), names[seed % 4], output=logits(seed)) for seed in range(800)]
-    fit(frames, encoder=model, window=WINDOW, precision="float32").save(tmp_path / "gate.ref")
+    labelled = [Frame(n, (picture, tinted)[n % 2](n), quality=(0.9, 0.5)[n % 2]) for n in range(800, 1000)]
+    fit(frames, quality=labelled, encoder=model, window=WINDOW, precision="float32").save(
+        tmp_path / "gate.ref"
+    )
     with ExitStack() as stack:
         yield Site(stack, serve, topics, tmp_path / "gate.ref", tmp_path)
 
@@ -129,6 +132,7 @@ def test_from_drift_to_one_retraining_request_and_back(site):
     [request] = site.requests
     assert (request["model"], request["cause"]) == ("gate", "drift")
     assert {one["stream"] for one in request["streams"]} == {ODD, PLAIN}
+    assert {one["harm"] for one in request["streams"]} == {"harmful"}
     assert {frame["stream"] for frame in request["frames"]} == {ODD, PLAIN}
 
 
@@ -157,7 +161,7 @@ def check_dashboards(site):
         if (target["legendFormat"], "${in_query" in target["expr"]) == ("State", False)
     )
     found = site.query(filled_in(states["expr"], model="gate"))
-    assert {one["metric"]["stream"]: one["value"][1] for one in found} == {ODD: "6", PLAIN: "6", DARK: "5"}
+    assert {one["metric"]["stream"]: one["value"][1] for one in found} == {ODD: "8", PLAIN: "8", DARK: "6"}
 
 
 def check_metric_names(site):

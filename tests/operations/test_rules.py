@@ -59,6 +59,21 @@ def test_drift_pages_and_advises_retraining_once_for_all_cameras(running):
     )
 
 
+def test_harmless_drift_pages_only_once_it_turns_harmful(running):
+    harm = during(range(50, 70))
+    running.stream(
+        drift_alarm=during(range(10, 70)),
+        drift_harmless=during(range(10, 50)),
+        drift_harmful=harm,
+        retraining_advised=harm,
+    )
+    running.expect(
+        ("HarmlessDrift", range(25, 55), STREAM),
+        ("SustainedDrift", range(52, 75), STREAM),
+        ("RetrainingAdvised", range(60, 80), MODEL),
+    )
+
+
 def test_a_camera_fault_is_nothing_else(running):
     black = range(10, 50)
     running.stream(
@@ -148,6 +163,8 @@ def test_a_retraining_request_that_does_not_get_through(running):
 TROUBLES = {
     "SustainedDrift": (lambda span: {"drift_alarm": 1}, 2),
     "CameraFault": (lambda span: {"drift_alarm": 1, "camera_fault": 1}, 2),
+    "HarmlessDrift": (lambda span: {"drift_alarm": 1, "drift_harmless": 1}, 15),
+    "QualityLoss": (lambda span: {"drift_harmful": 1}, 15),
     "ReferenceStale": (lambda span: {"reference_stale": 1}, 15),
     "StreamSilent": (lambda span: {"stream_silent": 1}, 10),
     "RetrainingAdvised": (lambda span: {"retraining_advised": 1}, 10),
@@ -278,6 +295,7 @@ def test_a_name_stays_text_and_the_alert_says_why(running):
     running.stream(name, drift_alarm=1)
     running.stream("s", drift_alarm=1, camera_fault=1)
     running.add("driftsight_drift_cause_info", 1, stream="s", reason="black")
+    running.add("driftsight_quality_estimate", 0.7149, stream=name)
     for stream, moved, shift in ((name, "noise", 2), (name, "contrast", -9), ("s", "brightness", -90)):
         running.add("driftsight_property_shift", shift, stream=stream, property=moved)
     running.expect_text(
@@ -286,6 +304,7 @@ def test_a_name_stays_text_and_the_alert_says_why(running):
         {
             "summary": f"The pictures of {name} have changed, so gate may be wrong on them.",
             "description": "Its contrast is down. Its noise is up. "
+            "The model's quality on them is about 0.71. "
             "Look at its frames in the console, then undo the change, retrain, or accept it.",
             "dashboard": link,
             "runbook": "docs/runbook.md#driftsightsustaineddrift",

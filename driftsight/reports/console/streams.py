@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from driftsight.features.frames import Keepsake
 from driftsight.monitor.fleet import Fleet
+from driftsight.monitor.harm import least_quality
 from driftsight.monitor.journal import NotableFrame, Point
-from driftsight.monitor.results import Why, WindowResult, iso_time
+from driftsight.monitor.results import Why, WindowQuality, WindowResult, iso_time
 from driftsight.monitor.streams import StreamState
 from driftsight.reports.amounts import counted
 from driftsight.reports.console.view import Detail, Fact, Moment, Row, ShownFrame, Status
-from driftsight.reports.console.wording import advice, as_argument, change
+from driftsight.reports.console.wording import advice, as_argument, change, effect
 
 TREND_WINDOWS = 24
 UNUSUAL_SHOWN = 8
@@ -27,12 +28,14 @@ class Finding(NamedTuple):
 def row_of(state: StreamState, fleet: Fleet, last_frame: float | None, silent: bool) -> Row:
     judged = [point for point in state.journal.windows[-TREND_WINDOWS:] if point.drift is not None]
     last_time = iso_time(last_frame) if last_frame else None
-    status, cause, since = _find(state, fleet, judged)
+    status, cause, since = _with_harm(_find(state, fleet, judged), state)
     if silent and status in ("alarm", "fault"):
         cause += " It has since fallen silent."
     elif silent:
         status, cause, since = "silent", "It has stopped sending frames.", last_time
-    row = Row(state.stream, status, cause, since, last_frame=last_time)
+    row = Row(
+        state.stream, status, cause, since, last_frame=last_time, least_quality=least_quality(fleet.reference)
+    )
     if judged:
         row.distance, row.threshold = judged[-1].hellinger, judged[-1].threshold
         row.trend = [round(100 * point.hellinger / (point.threshold or 1)) for point in judged]
@@ -89,11 +92,32 @@ def _find(state: StreamState, fleet: Fleet, judged: list[Point]) -> Finding:
     return Finding("healthy", "One window is just over the threshold, as happens by chance.")
 
 
+def _with_harm(found: Finding, state: StreamState) -> Finding:
+    watch, (status, cause, since) = state.watch, found
+    if not (state.last and state.last.quality) or status == "fault":
+        return found
+    said = effect(watch.harm, state.last.quality)
+    if status == "alarm":
+        return Finding("harmless" if watch.is_harmless else status, f"{cause} {said}", since)
+    if watch.harm == "harmful":
+        return Finding("harmed", said if status == "healthy" else f"{cause} {said}")
+    return Finding(status, f"{cause} {said}") if status == "stale" else found
+
+
+def _quality_fact(quality: WindowQuality) -> Fact:
+    if quality.estimate is None:
+        return Fact("Quality", "the last window is beyond what the estimate can judge")
+    interval = f"between {quality.low:.3f} and {quality.high:.3f}"
+    return Fact("Quality", f"about {quality.estimate:.3f}, {interval}; {quality.healthy:.3f} when healthy")
+
+
 def _window_facts(last: WindowResult | None) -> Iterator[Fact]:
     if last is None:
         return
     yield Fact("Evidence", f"{last.evidence:.0%} of what raises the alarm")
     yield Fact("Last window", f"{counted(last.count, 'frame')}, of which {last.ood_frames:,} flagged as OOD")
+    if last.quality:
+        yield _quality_fact(last.quality)
     if classes := last.predictions:
         moved = (f"class {c.class_number} from {c.usual:.0%} to {c.now:.0%}" for c in classes.moved)
         yield Fact("Predictions", f"drifted: {', '.join(moved)}" if classes.drift else "no drift")

@@ -6,9 +6,21 @@ from typing import Literal, NamedTuple, Self, get_args
 from driftsight.monitor.journal import Point
 
 # The worst first.
-Status = Literal["alarm", "fault", "silent", "stale", "cleared", "unsure", "learning", "waiting", "healthy"]
+Status = Literal[
+    "alarm",
+    "fault",
+    "harmed",
+    "silent",
+    "stale",
+    "harmless",
+    "cleared",
+    "unsure",
+    "learning",
+    "waiting",
+    "healthy",
+]
 RANKS = {status: rank for rank, status in enumerate(get_args(Status))}
-BY_DISTANCE = ("alarm", "fault", "stale", "unsure")
+BY_DISTANCE = ("alarm", "fault", "harmed", "stale", "harmless", "unsure")
 
 # A time in ISO 8601 or, for frames without one, a place in the stream.
 Moment = str | int
@@ -29,6 +41,8 @@ class Row:
     trend: list[int] = field(default_factory=list)
     last_frame: str | None = None
     advises_retraining: bool = False
+    # Below this there is harm. None unless the reference estimates quality.
+    least_quality: float | None = None
 
     def rank(self) -> tuple[int, int, str]:
         """Streams that are fine go by name, so that they keep their places."""

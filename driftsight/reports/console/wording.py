@@ -3,7 +3,7 @@
 import shlex
 
 from driftsight.errors import Fault
-from driftsight.monitor.results import Why
+from driftsight.monitor.results import Harm, Why, WindowQuality
 from driftsight.reports.console.view import Status
 
 MOST_LOOKS = 2
@@ -14,6 +14,11 @@ FAULTS: dict[Fault, str] = {
     "black": "The picture is black.",
     "blank": "The picture is of one flat colour.",
     "blurred": "The picture is blurred.",
+}
+EFFECTS: dict[Harm, str] = {
+    "harmful": "The model is estimated to suffer",
+    "harmless": "The model is estimated to cope",
+    "unknown": "It is not known whether the model copes",
 }
 # How frames look when a property falls, and when it rises.
 LOOKS = {
@@ -29,8 +34,10 @@ LOOKS = {
 _ADVICE: dict[Status, str] = {
     "alarm": "Look at the unusual frames. Then fix the source, retrain, or accept the change.",
     "fault": "Send someone to the camera, or check its feed. Do not retrain on these frames.",
+    "harmed": "Check the model's answers on recent frames, and retrain if they are bad.",
     "silent": "Check the camera, and whatever sends its frames. A retired stream needs nothing.",
     "stale": "This is not urgent. Check the model on recent frames, and fit a new reference.",
+    "harmless": "Nothing is urgent: this neither pages nor advises retraining, unless the estimate falls.",
     "cleared": "The stream came back by itself. Its unusual frames show what happened.",
     "unsure": "Nothing yet. One odd window is common, and the alarm is raised if the change lasts.",
     "learning": "Nothing. Until it has learned, only a frozen picture raises an alarm.",
@@ -51,6 +58,14 @@ def change(why: Why | None) -> str:
     if why and why.cause == "slow change":
         return f"The frames have slowly become {looks or 'unlike the baseline'}."
     return f"{frames} are {looks} than usual." if looks else f"{frames} are unlike the baseline."
+
+
+def effect(harm: Harm, quality: WindowQuality) -> str:
+    """The last window's figure is left out where it goes against what the change's windows say together."""
+    figure = ""
+    if quality.verdict == harm and quality.estimate is not None:
+        figure = f": its quality is about {quality.estimate:.2f}, usually {quality.healthy:.2f}"
+    return f"{EFFECTS[harm]}{figure}."
 
 
 def advice(status: Status, live: bool) -> str:

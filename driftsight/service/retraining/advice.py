@@ -37,6 +37,14 @@ class Case:
     onset: str | int | None = None
     noticed: float = 0
     windows: int = 0
+    last_counted: float = 0
+
+    def count(self) -> None:
+        self.windows, self.last_counted = self.windows + 1, time.time()
+
+    def has_lapsed(self, pause: timedelta) -> bool:
+        """For a change that is harmless now. Harm that follows is news, unless it was there a while ago."""
+        return self.windows < WINDOWS_TO_CONFIRM or time.time() - self.last_counted > pause.total_seconds()
 
 
 @dataclass
@@ -56,7 +64,8 @@ class Advice:
 
     def grounds(self, state: StreamState, silent_after: timedelta | None) -> Grounds | None:
         """Why the stream advises retraining now, if it does."""
-        if self.wary_windows or time.time() - self.last_live > state.pauses.limit(silent_after):
+        silent = time.time() - self.last_live > state.pauses.limit(silent_after)
+        if silent or self.wary_windows or state.watch.is_harmless:
             return None
         alarm, sudden, slow = state.watch.alarm, self.sudden, self.slow
         if alarm.raised and sudden.windows >= WINDOWS_TO_CONFIRM and sudden.onset is not None:
@@ -90,10 +99,19 @@ class Advice:
         elif self.wary_windows:
             self.wary_windows -= 1
             state.journal.start_anew()  # The fault's frames are the most unusual, and not worth labelling.
-        counts = live and not self.wary_windows
+        if state.watch.is_harmless:
+            self._set_aside(state, options.retrain_cooldown)
+        counts = live and not self.wary_windows and not state.watch.is_harmless
         self._weigh_sudden(state, window, counts, reference, options.retrain_cooldown)
-        far = window.slow_hellinger >= options.retrain_slow_distance
+        far = window.slow_hellinger >= options.retrain_slow_distance or state.watch.harm == "harmful"
         self._weigh_slow(state, window, counts and far, reference)
+
+    def _set_aside(self, state: StreamState, pause: timedelta) -> None:
+        state.journal.start_anew()  # If harm comes, its own frames are the ones to label.
+        if self.sudden.has_lapsed(pause):
+            self.sudden = Case(self.sudden.onset, time.time())
+        if self.slow.has_lapsed(pause):
+            self.slow = Case(self.slow.onset)
 
     def _weigh_sudden(
         self, state: StreamState, window: WindowResult, counts: bool, reference: Reference, pause: timedelta
@@ -106,7 +124,7 @@ class Advice:
         if not (counts and alarm.raised and alarm.episode) or alarm.calm_windows:
             return
         case = self.sudden
-        case.windows += 1
+        case.count()
         # The rest says how far the frames scatter, which every kind of change raises.
         change = alarm.episode.change[: -state.baseline(reference).shift.taps]
         spell = Spell(window.baseline, change, case.noticed, time.time())
@@ -126,7 +144,7 @@ class Advice:
             self.slow = Case(window.start)
         if counts and self.slow.onset is not None and window.drift and not window.alarm:
             self.slow.noticed = self.slow.noticed or time.time()
-            self.slow.windows += 1
+            self.slow.count()
 
 
 def is_blank(assessment: Assessment) -> bool:

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple, Self
 
 from driftsight.features.frames import Keepsake
 from driftsight.monitor.journal import NotableFrame, most_diverse
-from driftsight.monitor.results import MovedProperty, iso_time
+from driftsight.monitor.results import Harm, MovedProperty, WindowQuality, iso_time
 from driftsight.service.retraining.advice import AdvisedCause, Grounds
 from driftsight.service.streams.state import SavedStream
 
@@ -32,6 +32,8 @@ class ChangedStream:
     threshold: float
     share: float | None
     properties: list[MovedProperty]
+    harm: Harm = "unknown"
+    quality: WindowQuality | None = None
 
     @classmethod
     def of(cls, advising: Advising) -> Self:
@@ -45,7 +47,12 @@ class ChangedStream:
             threshold=state.last.threshold,
             share=state.watch.why.share if state.watch.why else None,
             properties=state.watch.why.properties if state.watch.why else [],
+            harm=state.watch.harm,
+            quality=state.last.quality,
         )
+
+    def rank(self) -> tuple[bool, float, str]:
+        return self.harm != "harmful", -self.hellinger, self.stream
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,7 +99,7 @@ class RetrainingRequest:
     def of(cls, model: str, episode: Sequence[Advising], most_frames: int, copies: Container[str]) -> Self:
         """`copies` are those that the frame store holds."""
         first = min(episode, key=lambda one: (one.grounds.cause != "drift", one.grounds.noticed))
-        streams = sorted(map(ChangedStream.of, episode), key=lambda one: (-one.hellinger, one.stream))
+        streams = sorted(map(ChangedStream.of, episode), key=ChangedStream.rank)
         return cls(
             # Not a count: after a loss of state, a target would take a new request for an old one.
             idempotency_key=f"driftsight-{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{secrets.token_hex(6)}",

@@ -33,7 +33,7 @@ class Shortlist:
 
     def close(self, watch: Watch, near_fault: bool) -> None:
         telling, self.open = self.open, []
-        if near_fault:
+        if near_fault or watch.is_harmless:
             self.journal = Journal()
         elif not watch.alarm.calm_windows:
             self.journal.select(telling, watch.is_changing)

@@ -43,6 +43,7 @@ const detail = tag(
   { class: "detail", tabindex: -1 },
   parts.verdict,
   charts.distances,
+  charts.qualities,
   parts.frames,
   charts.flags,
   parts.facts,
@@ -114,7 +115,7 @@ function renderDetail() {
   );
   fill(parts.frames, found && framesView(found));
   fill(parts.facts, found && factsView(found, overview.time));
-  charts.show(shown, found?.windows ?? []);
+  charts.show(shown, found?.windows ?? [], found?.row.least_quality ?? null);
 }
 
 /** The linked stream. With no link, the worst; but one that is being read gives way only to a worse status. */

@@ -1,4 +1,4 @@
-// One stream's windows over time: the distance against its threshold, and the share of flagged frames.
+// One stream's windows over time: the distance against its threshold, the estimated quality, and the share of flagged frames.
 "use strict";
 
 // For each step of the time axis, in seconds: a tick's label, and its second line where the year or the day changes.
@@ -15,9 +15,11 @@ const WHOLE_STEPS = [0, 1, 2, 3, 4, 5, 6, 7, 8].flatMap((power) =>
 
 const colour = (name) => () => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 const percent = (share) => (share == null ? "–" : `${+(100 * share).toFixed(1)}%`);
+const fromZero = (least) => (_, __, max) => [0, 1.15 * Math.max(least, max)];
 
 class Charts {
   distances = tag("div", {});
+  qualities = tag("div", { class: "quality" });
   flags = tag("div", { class: "flags" });
   #plots = [];
   #windows = [];
@@ -29,31 +31,35 @@ class Charts {
     matchMedia("(prefers-color-scheme: dark)").onchange = () => this.#plots.forEach((plot) => plot.redraw());
   }
 
-  show(name, points) {
-    const drawn = JSON.stringify([name, points.length, points.at(-1)]);
+  show(name, points, leastQuality) {
+    const drawn = JSON.stringify([name, points.length, points.at(-1), leastQuality]);
     if (drawn === this.#drawn) return;
-    const windows = points.map(([end, distance, threshold, drift, alarm, frames, flagged]) => ({
+    const windows = points.map(([end, distance, threshold, drift, alarm, frames, flagged, quality]) => ({
       end,
       // A window that is too short for a verdict would seem to drift.
       distance: drift === null ? null : distance,
       threshold,
       alarm,
       flagged: flagged / frames,
+      estimate: quality?.[0] ?? null,
+      low: quality?.[1] ?? null,
+      high: quality?.[2] ?? null,
+      leastQuality,
     }));
     const { kind, places } = placesOf(windows.map(({ end }) => end));
-    const subject = windows.length ? `${kind} ${name}` : null;
+    const subject = windows.length ? `${kind} ${leastQuality} ${name}` : null;
     const zoomed = subject === this.#subject && this.#plots.some(isZoomed);
     [this.#windows, this.#drawn] = [windows, drawn];
-    if (subject !== this.#subject) this.#build(subject, kind);
+    if (subject !== this.#subject) this.#build(subject, kind, leastQuality !== null);
 
-    const columns = [["distance", "threshold"], ["flagged"]];
+    const columns = [["distance", "threshold"], ["flagged"], ["estimate", "low", "high", "leastQuality"]];
     this.#plots.forEach((plot, place) => {
       plot.setData([places, ...columns[place].map((column) => windows.map((each) => each[column]))], !zoomed);
       if (zoomed) plot.redraw();
     });
   }
 
-  #build(subject, kind) {
+  #build(subject, kind, withQuality) {
     this.#plots.forEach((plot) => plot.destroy());
     [this.#plots, this.#subject] = [[], subject];
     if (!subject) return;
@@ -68,19 +74,34 @@ class Charts {
       this.#plot(
         this.distances,
         kind,
-        { title: "Distance from the baseline", height: 200, least: 0, format: distance },
+        { title: "Distance from the baseline", height: 200, range: fromZero(0), format: distance },
         [{ label: "Distance", stroke: colour("accent"), width: 2 }, threshold],
       ),
       this.#plot(
         this.flags,
         kind,
-        { title: "Frames flagged as out of distribution", height: 105, least: 0.1, format: percent },
+        { title: "Frames flagged as out of distribution", height: 105, range: fromZero(0.1), format: percent },
         [{ label: "Flagged", stroke: colour("faint"), width: 1.5 }],
       ),
     ];
+    if (withQuality) this.#plots.push(this.#plotQuality(kind, threshold));
   }
 
-  #plot(parent, kind, { title, height, least, format }, series) {
+  #plotQuality(kind, threshold) {
+    const edge = (label) => ({ label, class: "edge", width: 0, points: { show: false } });
+    const look = {
+      title: "Estimated quality",
+      height: 150,
+      range: (_, min, max) => [min - 0.02, max + 0.02],
+      format: distance,
+      bands: [{ series: [3, 2], fill: colour("band") }],
+    };
+    const estimate = { label: "Estimate", stroke: colour("accent"), width: 2 };
+    const series = [estimate, edge("Low"), edge("High"), { ...threshold, label: "Harm below" }];
+    return this.#plot(this.qualities, kind, look, series);
+  }
+
+  #plot(parent, kind, { title, height, range, format, bands }, series) {
     // Until the pointer picks a window, the legend is of the last.
     const picked = (place) => this.#windows[place] ?? this.#windows.at(-1);
     const value = (plot, _, line, place) => format(plot.data[line]?.at(place ?? -1));
@@ -93,6 +114,7 @@ class Charts {
     const options = {
       title,
       height,
+      bands,
       width: parent.clientWidth,
       padding: [8, 36, 0, 0],
       tzDate: TIME_ZONE && ((seconds) => uPlot.tzDate(new Date(seconds * 1000), "Etc/UTC")),
@@ -100,7 +122,7 @@ class Charts {
       cursor: { y: false, sync: { key: "stream" } },
       scales: {
         x: { time: kind === "time", range: (_, min, max) => (min < max ? [min, max] : [min - 1, max + 1]) },
-        y: { range: (_, __, max) => [0, 1.15 * Math.max(least, max)] },
+        y: { range },
       },
       axes: [
         { ...axis, ...ticks, grid: { show: false }, space: 90, size: kind === "time" ? 38 : 24 },

@@ -19,6 +19,11 @@ const STATUSES = {
     headline: ["camera fault", "camera faults"],
     sign: "M0 3h11.5v3.5L16 4v8l-4.5-2.5V13H0zM3.8 5 2.7 6.1 4.6 8 2.7 9.9 3.8 11l1.9-1.9L7.6 11l1.1-1.1L6.8 8l1.9-1.9L7.6 5 5.7 6.9z",
   },
+  harmed: {
+    label: "Quality loss",
+    headline: ["stream with a loss of quality", "streams with a loss of quality"],
+    sign: "M5.5 1h5v6.5H15L8 15 1 7.5h4.5z",
+  },
   silent: {
     label: "Silent",
     headline: ["silent stream", "silent streams"],
@@ -28,6 +33,11 @@ const STATUSES = {
     label: "Stale",
     headline: ["stale stream", "stale streams"],
     sign: "M2.5 1h11v2.5L9.5 8l4 4.5V15h-11v-2.5l4-4.5-4-4.5zM4.5 3 8 6.8 11.5 3z",
+  },
+  harmless: {
+    label: "Harmless drift",
+    headline: ["harmless drift", "harmless drifts"],
+    sign: "M8 .5 14.5 3v5c0 3.5-2.7 6.3-6.5 7.5C4.2 14.3 1.5 11.5 1.5 8V3zM4.3 8l2.8 2.8L11.9 6l-1.2-1.2-3.6 3.6-1.6-1.6z",
   },
   cleared: {
     label: "Alarm cleared",
