@@ -10,11 +10,11 @@ from driftsight.synthetic.invoices.content import Content
 from driftsight.synthetic.invoices.lettering import Font, stencil
 from driftsight.synthetic.invoices.sketch import (
     BLACK,
+    PIXELS_PER_MM,
     WHITE,
     Colour,
     Look,
     Mark,
-    PIXELS_PER_MM,
     Sketch,
     aligned,
     paler,
