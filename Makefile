@@ -40,6 +40,7 @@ benchmark: .venv/.dev .venv-peer/.installed
 	.venv/bin/python -m benchmarks.replicas "$(DATA)"
 	.venv/bin/python -m benchmarks.load "$(DATA)"
 	.venv/bin/python -m benchmarks.console
+	.venv/bin/python -m benchmarks.walkthrough
 	.venv/bin/python -m benchmarks.install_size
 	.venv/bin/python -m benchmarks.ood "$(DATA)"
 	.venv/bin/python -m benchmarks.ood "$(DATA)" --all-splits

@@ -5,11 +5,14 @@ import json
 from benchmarks.walkthrough import TRAFFIC, walk
 from tests.support import tool
 
-TINY = {"size": "48x64", "pages": 40, "epochs": 8, "retraining_epochs": 5, "window": 10}
+TINY = {"size": "48x64", "pages": 40, "epochs": 5, "retraining_epochs": 2, "window": 10}
+# So that no change can be known to be harmless, however little the model had to lose.
+TINY["tolerated_loss"] = 1e-6
 
 
-def test_from_drift_to_a_retrained_model(tmp_path):
+def test_from_drift_to_a_retrained_model(tmp_path, monkeypatch):
     tool("curl")
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
     steps = walk(tmp_path, seconds=900, **TINY)
     healthy, harmless, harmful, renewed = (steps[title] for title in TRAFFIC)
     assert [step.gauges["drift_alarm"] for step in (healthy, harmful, renewed)] == [0, 1, 0]
