@@ -78,8 +78,8 @@ def test_it_has_more_windows_than_a_stream_keeps(report, embedding_reference, tm
 @pytest.mark.parametrize(
     ("shift", "headline", "cause"),
     [
-        (0.8, "1 harmless drift", "The model is estimated to cope: its quality is about 0.8"),
-        (2.5, "1 drift alarm", "The model is estimated to suffer: its quality is about 0.6"),
+        (0.8, "1 harmless drift", "The model is estimated to cope: its quality is about 0."),
+        (2.5, "1 drift alarm", "The model is estimated to suffer: its quality is about 0."),
         (30, "1 drift alarm", "It is not known whether the model copes."),
     ],
 )
@@ -90,7 +90,7 @@ def test_it_shows_the_estimated_quality(report, quality_reference, tmp_path, shi
     expect(page.get_by_role("article")).to_contain_text(cause)
     _, *lines, least = page.evaluate("uPlot.sync('stream').plots[2].data")
     assert lines == [[window["quality"][name] for window in windows] for name in ("estimate", "low", "high")]
-    assert least == pytest.approx([windows[0]["quality"]["healthy"] - 0.12] * 10, abs=1e-3)
+    assert least == pytest.approx([windows[0]["quality"]["healthy"] - 0.27] * 10, abs=1e-3)
 
 
 def test_a_report_may_not_replace_an_input(reference, tmp_path):

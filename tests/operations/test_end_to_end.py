@@ -89,7 +89,11 @@ class Site:
 def site(serve, topics, model, tmp_path):
     names = [ODD, PLAIN, DARK, UNPLUGGED]
     frames = [Frame(seed, picture(seed), names[seed % 4], output=logits(seed)) for seed in range(800)]
-    labelled = [Frame(n, (picture, tinted)[n % 2](n), quality=(0.9, 0.5)[n % 2]) for n in range(800, 1000)]
+    labelled = [
+        Frame(seed, draw(seed), quality=quality, condition=draw.__name__)
+        for draw, quality in ((picture, 0.9), (tinted, 0.5))
+        for seed in range(800, 900)
+    ]
     fit(frames, quality=labelled, encoder=model, window=WINDOW, precision="float32").save(
         tmp_path / "gate.ref"
     )

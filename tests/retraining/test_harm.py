@@ -57,7 +57,7 @@ def test_the_gauges_are_the_last_result_and_outlast_a_restart(site, start):
     site.feed(vectors(5.5, HARMFUL))
     quality = site.windows[-1]["quality"]
     assert quality.pop("verdict") == "harmful"
-    expected = quality | {"threshold": quality["healthy"] - 0.12, "judged": 1, "harmful": 1, "harmless": 0}
+    expected = quality | {"threshold": quality["healthy"] - 0.27, "judged": 1, "harmful": 1, "harmless": 0}
     assert exported(site) == pytest.approx(expected, abs=1e-4)
     successor = start()
     successor.feed(vectors(0.1, HARMFUL, seed=2))
@@ -132,7 +132,7 @@ def test_a_fault_during_harmless_drift_pages_and_leaves_no_advice(site):
 @pytest.mark.parametrize("distance", [0.01, 0.999])
 def test_slow_change_advises_by_its_harm_and_not_by_its_distance(start, distance):
     site = start(retrain_slow_distance=distance)
-    rows = np.random.default_rng(0).normal(size=(8000, 16)) + np.linspace(0, 2.4, 8000)[:, None]
+    rows = np.random.default_rng(0).normal(size=(8000, 16)) + np.linspace(0, 2.6, 8000)[:, None]
     advised = site.advised_by_window(list(map(npy_bytes, rows)))
     assert not any(window["alarm"] for window in site.windows)
     doubted = [window["quality"]["verdict"] != "harmless" for window in site.windows]
