@@ -18,6 +18,8 @@ from benchmarks.common import ROOT, hardware, print_table
 MARK = "=== "
 TRAFFIC = ("Healthy pages", "A harmless change", "A harmful change", "A new reference")
 GAUGES = ("drift_alarm", "drift_harmless", "drift_harmful", "quality_estimate", "retraining_advised")
+# Of IoU: a smaller loss counts as none.
+SLIGHT = 0.02
 LONGEST_SECONDS = 3 * 3600
 
 
@@ -75,11 +77,11 @@ def untrue_claims(steps, requests):
     claims = {
         "healthy pages are quiet": not healthy.gauges["drift_alarm"],
         "the harmless change is seen, and known for that": harmless.gauges["drift_harmless"],
-        "it does no harm": harmless.ious[0] > usual - 0.05,
+        "it does no harm": harmless.ious[0] > usual - SLIGHT,
         "the harmful change is known for that": harmful.gauges["drift_harmful"],
-        "it does harm": drifted < usual - 0.05,
+        "it does harm": drifted < usual - 5 * SLIGHT,
         "it alone gets a request": harmful.outcomes[0] == "requested" and requests == 1,
-        "the IoU is back": min(steps["Retrain"].ious) > usual - 0.05,
+        "the IoU is back": min(steps["Retrain"].ious) > usual - SLIGHT,
         "the alarm is gone": not renewed.gauges["drift_alarm"],
     }
     return [claim for claim, holds in claims.items() if not holds]

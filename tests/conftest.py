@@ -44,19 +44,20 @@ def embedding_reference(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def quality_reference(tmp_path_factory):
-    """Its model loses little at a shift of 0.8, much at 2.5, and was never tried beyond 3."""
-    path, rng = tmp_path_factory.mktemp("reference") / "judging.ref", np.random.default_rng(0)
-    ways = {"up": 1, "down": -1, "odd": np.tile([1, -1], 8), "even": np.tile([-1, 1], 8)}
-    labelled = [
-        driftsight.Frame(0, row, quality=0.9 - 0.08 * shift**2, condition=f"{name} {shift}")
-        for name, way in ways.items()
-        for shift in np.linspace(0, 3, 7)
-        for row in rng.normal(shift * way, size=(40, 16))
-    ]
-    driftsight.fit(rng.normal(size=(500, 16)), quality=labelled, window=WINDOW, tolerated_loss=0.27).save(
-        path
-    )
-    return path
+    """Makes one for a tolerated loss. Its model loses 0.08 at a shift of 0.8, and 0.75 at 2.5."""
+
+    def fitted(tolerated_loss):
+        path, rng = tmp_path_factory.mktemp("reference") / "judging.ref", np.random.default_rng(0)
+        healthy = rng.normal(size=(500, 16))
+        labelled = [
+            driftsight.Frame(0, row, quality=0.95 - 0.12 * shift**2, condition=f"shift {shift}")
+            for shift in np.linspace(0, 2.5, 6)
+            for row in rng.normal(shift, size=(60, 16))
+        ]
+        driftsight.fit(healthy, quality=labelled, window=WINDOW, tolerated_loss=tolerated_loss).save(path)
+        return path
+
+    return fitted
 
 
 @pytest.fixture(scope="session")

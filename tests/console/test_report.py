@@ -76,21 +76,21 @@ def test_it_has_more_windows_than_a_stream_keeps(report, embedding_reference, tm
 
 
 @pytest.mark.parametrize(
-    ("shift", "headline", "cause"),
+    ("shift", "loss", "headline", "cause"),
     [
-        (0.8, "1 harmless drift", "The model is estimated to cope: its quality is about 0."),
-        (2.5, "1 drift alarm", "The model is estimated to suffer: its quality is about 0."),
-        (30, "1 drift alarm", "It is not known whether the model copes."),
+        (1, 0.8, "1 harmless drift", "The model is estimated to cope: its quality is about 0."),
+        (2.5, 0.05, "1 drift alarm", "The model is estimated to suffer: its quality is about 0."),
+        (30, 0.05, "1 drift alarm", "It is not known whether the model copes."),
     ],
 )
-def test_it_shows_the_estimated_quality(report, quality_reference, tmp_path, shift, headline, cause):
+def test_it_shows_the_estimated_quality(report, quality_reference, tmp_path, shift, loss, headline, cause):
     np.save(tmp_path / "day.npy", np.concatenate([vectors("", 4), vectors("", 6, shift)]))
-    page, windows = report(tmp_path / "day.npy", quality_reference)
+    page, windows = report(tmp_path / "day.npy", quality_reference(loss))
     expect(page.get_by_role("heading", level=1)).to_have_text(headline)
     expect(page.get_by_role("article")).to_contain_text(cause)
     _, *lines, least = page.evaluate("uPlot.sync('stream').plots[2].data")
     assert lines == [[window["quality"][name] for window in windows] for name in ("estimate", "low", "high")]
-    assert least == pytest.approx([windows[0]["quality"]["healthy"] - 0.27] * 10, abs=1e-3)
+    assert least == pytest.approx([windows[0]["quality"]["healthy"] - loss] * 10, abs=1e-3)
 
 
 def test_a_report_may_not_replace_an_input(reference, tmp_path):
