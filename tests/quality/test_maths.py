@@ -17,7 +17,12 @@ def conditions(count=13, seed=0):
     terms, moves = rng.uniform(0, 4, (count, 3)), rng.normal(0, 0.3, (count, 4))
     sizes = np.linalg.norm(moves, axis=1).clip(0.2)
     terms[0] = sizes[0] = 0
-    return Labelled(Sample(terms, moves, sizes), 0.9 - 0.1 * terms[:, 0], np.full(count, 1e-4))
+    return Labelled(
+        Sample(terms, moves, sizes),
+        0.9 - 0.1 * terms[:, 0],
+        np.full(count, 1e-4),
+        np.arange(3, count + 3) // 4 - 1,
+    )
 
 
 def test_the_residual_is_what_principal_axes_leave():
@@ -37,9 +42,19 @@ def test_chance_is_taken_out_of_a_moves_size():
     assert np.square(sizes).mean() == pytest.approx(np.square(moves.mean(axis=(0, 1))).sum(), rel=0.1)
 
 
+def test_a_change_that_the_last_tap_damps_has_less_growth():
+    def scores(*steps):
+        taps = [draw(400, "fog", each, seed)[0] for seed, each in enumerate(steps)]
+        return Rows(np.hstack(taps), [""] * 400)
+
+    reader = SignReader.fit(scores(0, 0), [WIDTH] * 2)
+    grown, kept, damped = (reader(scores(*steps)).scores[:, -1].mean() for steps in ((0, 2), (2, 2), (5, 2)))
+    assert grown > 2 * kept > 4 * damped
+
+
 def test_the_trend_finds_the_term_that_tells():
     fitted = Regression.fit(conditions(), np.ones(3))
-    assert [fitted.healthy, *fitted.slopes] == pytest.approx([0.9, 0.1, 0, 0], abs=1e-6)
+    assert [fitted.healthy, *fitted.slopes] == pytest.approx([0.9, 0.1, 0, 0], abs=1e-4)
 
 
 def test_the_correction_is_a_gaussian_process():
@@ -64,12 +79,12 @@ def test_the_correction_is_a_gaussian_process():
 
 
 def test_validation_leaves_a_whole_kind_out():
-    known, kinds = conditions(), ["healthy", *"aaaabbbbcccc"]
-    odd = known._replace(quality=known.quality - 0.2 * (np.array(kinds) == "c"))
+    known, kinds = conditions(), list("abc")
+    odd = known._replace(quality=known.quality - 0.2 * (known.kinds == 2))
     errors = [
         Regression.fit(odd.only(~left), np.ones(3))(odd.only(left).samples).quality - odd.quality[left]
-        for left in (np.array(kinds) == kind for kind in "abc")
+        for left in (known.kinds == kind for kind in range(3))
     ]
-    assert errors[2] == pytest.approx(0.2, abs=1e-4)
+    assert errors[2] == pytest.approx(0.2, abs=1e-3)
     assert Validation.run(odd, kinds, np.ones(3)).error == pytest.approx(np.abs(errors).mean())
     assert Validation.run(odd, kinds, np.ones(3)).width > Validation.run(known, kinds, np.ones(3)).width

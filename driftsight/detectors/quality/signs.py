@@ -18,6 +18,9 @@ TINY = 1e-4
 TRUST = (1, 1, 1, 0.1)
 # Each tap is trusted this much more than the one before it.
 DEPTH = 4.0
+# A change that grows in the last tap does more harm than one that the model damps. So the most trusted score
+# is that tap's residual, less this share of the residual before it.
+DAMPING, GROWTH_TRUST = 0.65, 30
 # A mean move that is shorter than this is no drift.
 CALM = 0.12
 
@@ -30,7 +33,7 @@ class Rows(NamedTuple):
 class Signs(NamedTuple):
     """A row per frame."""
 
-    # Each tap's measures, in deviations of healthy frames.
+    # How far each tap's measures lie above the usual, in deviations of healthy frames, and then the growth.
     scores: Floats
     # The distance from the healthy mean in the tap where it is largest, and about 1 for a healthy frame.
     radii: Floats
@@ -110,13 +113,19 @@ class SignReader(Fitted):
     @property
     def trust(self) -> Floats:
         """One number per score."""
-        return np.outer(DEPTH ** -np.arange(len(self.shapes))[::-1], TRUST).ravel()
+        return np.append(np.outer(DEPTH ** -np.arange(len(self.shapes))[::-1], TRUST), GROWTH_TRUST)
 
     def __call__(self, rows: Rows) -> Signs:
         raw = _read(self.shapes, rows.features)
         usual = [self.by_stream.get(stream, self.pooled) for stream in rows.streams]
-        scores = (raw.scores - [each.scores for each in usual]) / self.spread
-        return Signs(scores, raw.radii, raw.moves - np.array([each.move for each in usual]))
+        scores = (raw.scores - [each.scores for each in usual]).clip(0) / self.spread
+        residuals = scores[:, :: len(TRUST)]
+        growth = residuals[:, -1] - DAMPING * residuals[:, -2:-1].sum(axis=1)
+        return Signs(
+            np.column_stack([scores, growth.clip(0)]),
+            raw.radii,
+            raw.moves - np.array([each.move for each in usual]),
+        )
 
     def size(self, move: Floats, mean_square: Floats, count: np.ndarray | float) -> Floats:
         """The length of the mean `move` of `count` frames, less what chance adds, here and in `fit`."""
