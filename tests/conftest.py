@@ -43,6 +43,24 @@ def embedding_reference(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def quality_reference(tmp_path_factory):
+    """Makes one for a tolerated loss. Its model loses 0.08 at a shift of 0.8, and 0.75 at 2.5."""
+
+    def fitted(tolerated_loss):
+        path, rng = tmp_path_factory.mktemp("reference") / "judging.ref", np.random.default_rng(0)
+        healthy = rng.normal(size=(500, 16))
+        labelled = [
+            driftsight.Frame(0, row, quality=0.95 - 0.12 * shift**2, condition=f"shift {shift}")
+            for shift in np.linspace(0, 2.5, 6)
+            for row in rng.normal(shift, size=(60, 16))
+        ]
+        driftsight.fit(healthy, quality=labelled, window=WINDOW, tolerated_loss=tolerated_loss).save(path)
+        return path
+
+    return fitted
+
+
+@pytest.fixture(scope="session")
 def _stock_encoder():
     try:
         stock_model(STOCK_ENCODER, full_encoder=False)

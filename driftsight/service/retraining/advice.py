@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Literal, NamedTuple
 
-from driftsight.features.properties import NAMES
 from driftsight.monitor.assessment import Assessment
-from driftsight.monitor.faults import picture_fault
+from driftsight.monitor.faults import is_flat, picture_fault
 from driftsight.monitor.reference import Reference
 from driftsight.monitor.results import WindowResult
 from driftsight.monitor.streams import StreamState
@@ -19,8 +18,6 @@ from driftsight.settings import ServeOptions
 WINDOWS_TO_CONFIRM = 2
 # A frame that may have waited longer than this, and than twice --max-lag, is part of a backlog.
 LONGEST_WAIT = timedelta(minutes=10)
-# Night may be as dark as a dead camera, but has its lights.
-CONTRAST, FLAT_CONTRAST = NAMES.index("contrast"), 3
 
 
 AdvisedCause = Literal["drift", "slow change"]
@@ -40,6 +37,14 @@ class Case:
     onset: str | int | None = None
     noticed: float = 0
     windows: int = 0
+    last_counted: float = 0
+
+    def count(self) -> None:
+        self.windows, self.last_counted = self.windows + 1, time.time()
+
+    def has_lapsed(self, pause: timedelta) -> bool:
+        """For a change that is harmless now. Harm that follows is news, unless it was there a while ago."""
+        return self.windows < WINDOWS_TO_CONFIRM or time.time() - self.last_counted > pause.total_seconds()
 
 
 @dataclass
@@ -59,7 +64,8 @@ class Advice:
 
     def grounds(self, state: StreamState, silent_after: timedelta | None) -> Grounds | None:
         """Why the stream advises retraining now, if it does."""
-        if self.wary_windows or time.time() - self.last_live > state.pauses.limit(silent_after):
+        silent = time.time() - self.last_live > state.pauses.limit(silent_after)
+        if silent or self.wary_windows or state.watch.is_harmless:
             return None
         alarm, sudden, slow = state.watch.alarm, self.sudden, self.slow
         if alarm.raised and sudden.windows >= WINDOWS_TO_CONFIRM and sudden.onset is not None:
@@ -93,10 +99,19 @@ class Advice:
         elif self.wary_windows:
             self.wary_windows -= 1
             state.journal.start_anew()  # The fault's frames are the most unusual, and not worth labelling.
-        counts = live and not self.wary_windows
+        if state.watch.is_harmless:
+            self._set_aside(state, options.retrain_cooldown)
+        counts = live and not self.wary_windows and not state.watch.is_harmless
         self._weigh_sudden(state, window, counts, reference, options.retrain_cooldown)
-        far = window.slow_hellinger >= options.retrain_slow_distance
+        far = window.slow_hellinger >= options.retrain_slow_distance or state.watch.harm == "harmful"
         self._weigh_slow(state, window, counts and far, reference)
+
+    def _set_aside(self, state: StreamState, pause: timedelta) -> None:
+        state.journal.start_anew()  # If harm comes, its own frames are the ones to label.
+        if self.sudden.has_lapsed(pause):
+            self.sudden = Case(self.sudden.onset, time.time())
+        if self.slow.has_lapsed(pause):
+            self.slow = Case(self.slow.onset)
 
     def _weigh_sudden(
         self, state: StreamState, window: WindowResult, counts: bool, reference: Reference, pause: timedelta
@@ -109,7 +124,7 @@ class Advice:
         if not (counts and alarm.raised and alarm.episode) or alarm.calm_windows:
             return
         case = self.sudden
-        case.windows += 1
+        case.count()
         # The rest says how far the frames scatter, which every kind of change raises.
         change = alarm.episode.change[: -state.baseline(reference).shift.taps]
         spell = Spell(window.baseline, change, case.noticed, time.time())
@@ -129,12 +144,10 @@ class Advice:
             self.slow = Case(window.start)
         if counts and self.slow.onset is not None and window.drift and not window.alarm:
             self.slow.noticed = self.slow.noticed or time.time()
-            self.slow.windows += 1
+            self.slow.count()
 
 
 def is_blank(assessment: Assessment) -> bool:
-    """Unusual, and of one colour, as from a lens cap, a glare or a decoder with no signal."""
+    """Unusual, and of one colour. Night may be as dark as a dead camera, but has its lights."""
     usual, properties = assessment.baseline.usual_properties, assessment.features[assessment.baseline.width :]
-    if not assessment.ood or not len(properties):
-        return False
-    return bool(properties[CONTRAST] < min(FLAT_CONTRAST, usual[CONTRAST] / 3))
+    return bool(assessment.ood and len(properties) and is_flat(usual, properties))
