@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +14,8 @@ SEPARATORS = ",;\t|"
 LAST_HEADER_LINE = 50
 _ONE_LINE_COLUMNS = ("path", "stream", "site", "time")
 
+Aliases = Mapping[str, Sequence[str]]
+
 
 class Table(NamedTuple):
     # In lower case.
@@ -22,23 +24,35 @@ class Table(NamedTuple):
     rows: dict[int, dict[str, str]]
 
 
-def read_table(path: Path, needed: Sequence[str], used: Sequence[str] = (), advice: str = "") -> Table:
-    """No `needed` or `used` column may be named twice. `advice` follows the name of a missing one."""
+def read_table(
+    path: Path,
+    needed: Sequence[str],
+    used: Sequence[str] = (),
+    advice: str = "",
+    aliases: Aliases | None = None,
+) -> Table:
+    """No `needed` or `used` column may be named twice. `advice` follows the name of a missing one.
+
+    Where a column is missing, the first of its `aliases` that is there takes its name.
+    """
     lines = io.StringIO(read_text(path)).readlines()
     try:
-        start, separator, header = _find_header(lines, needed)
-        if missing := [name for name in needed if name not in header]:
+        start, separator, header = _find_header(lines, needed, aliases or {})
+        names = _renamed(header, aliases or {})
+        if missing := [name for name in needed if name not in names]:
             raise DriftsightError(f"no column is named {missing[0]!r}. {advice}".strip())
-        if repeated := [name for name in (*needed, *used) if header.count(name) > 1]:
+        if repeated := [name for name in (*needed, *used) if names.count(name) > 1]:
             raise DriftsightError(f"there are two columns named {repeated[0]!r}.")
         blank = dict.fromkeys(needed, "")
-        return Table(header, {line: blank | row for line, row in _rows(lines, start, separator, header)})
+        return Table(
+            names, {line: blank | row for line, row in _rows(lines, start, separator, header, names)}
+        )
     except (DriftsightError, csv.Error) as error:
         raise DriftsightError(f"{path}: {error}") from None
 
 
 def _rows(
-    lines: list[str], start: int, separator: str, header: list[str]
+    lines: list[str], start: int, separator: str, header: list[str], names: list[str]
 ) -> Iterator[tuple[int, dict[str, str]]]:
     reader = csv.reader([*lines[start:], "\n"], delimiter=separator, skipinitialspace=True)
     line = start
@@ -51,14 +65,14 @@ def _rows(
             raise DriftsightError(
                 f"line {line} has more cells than the header. Quote cells that hold {separator!r}."
             )
-        row = dict(zip(header, cells, strict=False))
+        row = dict(zip(names, cells, strict=False))
         # Only an open quote draws the blank line that we added into a row.
         if line > len(lines) or any("\n" in row.get(name, "") for name in _ONE_LINE_COLUMNS):
             raise DriftsightError(f"a quote that opens in line {first_line} is not closed in that line.")
         yield line, row
 
 
-def _find_header(lines: list[str], needed: Sequence[str]) -> tuple[int, str, list[str]]:
+def _find_header(lines: list[str], needed: Sequence[str], aliases: Aliases) -> tuple[int, str, list[str]]:
     """The first line with the most of the needed names: its number, its separator and its names."""
     candidates = (
         (number, separator, [cell.strip().lower() for cell in cells])
@@ -66,4 +80,16 @@ def _find_header(lines: list[str], needed: Sequence[str]) -> tuple[int, str, lis
         for separator in SEPARATORS
         for cells in csv.reader([line], delimiter=separator, skipinitialspace=True)
     )
-    return max(candidates, key=lambda found: len(set(needed) & set(found[2])), default=(0, ",", []))
+    return max(
+        candidates,
+        key=lambda found: len(set(needed) & set(_renamed(found[2], aliases))),
+        default=(0, ",", []),
+    )
+
+
+def _renamed(header: list[str], aliases: Aliases) -> list[str]:
+    renames = {
+        next((each for each in (name, *others) if each in header), name): name
+        for name, others in aliases.items()
+    }
+    return [renames.get(each, each) for each in header]

@@ -16,14 +16,19 @@ LAST_SECOND = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
 
 def parse_times(cells: dict[int, str]) -> dict[int, float]:
     """Seconds since 1970 for each line's cell. A time without a zone is UTC."""
+    return {line: to_seconds(moment) for line, moment in parse_moments(cells).items()}
+
+
+def parse_moments(cells: dict[int, str]) -> dict[int, datetime]:
+    """Each with the zone that its cell names, if any. Numbers count from 1970 in UTC."""
     if cells and all(_NUMBER.fullmatch(cell) for cell in cells.values()) and not _all_iso(cells):
-        return _from_numbers(cells)
+        return {line: datetime.fromtimestamp(number, UTC) for line, number in _from_numbers(cells).items()}
     day_first = _day_first(cells)
     return {line: _parse(line, cell, day_first) for line, cell in cells.items()}
 
 
 def to_seconds(moment: datetime) -> float:
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 
 def _all_iso(cells: dict[int, str]) -> bool:
@@ -55,9 +60,9 @@ def _day_first(cells: dict[int, str]) -> bool:
     return day_first
 
 
-def _parse(line: int, cell: str, day_first: bool) -> float:
+def _parse(line: int, cell: str, day_first: bool) -> datetime:
     try:
-        return to_seconds(datetime.fromisoformat(cell))
+        return datetime.fromisoformat(cell)
     except ValueError:
         pass
     try:
@@ -65,20 +70,20 @@ def _parse(line: int, cell: str, day_first: bool) -> float:
         first, second = (
             parser.parse(
                 cell,
-                default=datetime(year, month, month, tzinfo=UTC),
+                default=datetime(year, month, month),  # noqa: DTZ001
                 dayfirst=day_first and bool(_DAY_AND_MONTH.search(cell)),
                 tzinfos=_known_zone,
             )
             for year, month in ((2000, 1), (2004, 3))
         )
         if first == second:
-            return to_seconds(first)
+            return first
     except (ValueError, OverflowError):
         pass
     raise DriftsightError(f"line {line}: cannot read the time {cell!r}. {ADVICE}")
 
 
-def _known_zone(name: str | None, offset: int | None) -> int:
+def _known_zone(name: str | None, offset: int | None) -> int | None:
     if name and offset is None:
         raise ValueError("abbreviations such as CST name several zones")
-    return offset or 0
+    return offset
