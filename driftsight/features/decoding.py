@@ -3,7 +3,8 @@
 import io
 import struct
 import threading
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from functools import lru_cache
 
 import numpy as np
@@ -48,7 +49,7 @@ def decode(content: Content, size: tuple[int, int], full_scale: bool = False) ->
 
 def decode_and_count(content: Content, size: tuple[int, int], full_scale: bool) -> tuple[Pixels, int]:
     """As `decode`, with the number of pixels that the picture had."""
-    try:
+    with _as_bad_frame():
         image = _open(content)
         if (count := image.width * image.height) > LARGEST_PIXEL_COUNT or max(image.size) > LONGEST_SIDE:
             raise BadFrameError("oversized", TOO_MANY_PIXELS)
@@ -59,6 +60,12 @@ def decode_and_count(content: Content, size: tuple[int, int], full_scale: bool) 
             small = _shrink(image, _stored_size(image, size), box)
         shown = _upright(_to_srgb(small, image.info.get("icc_profile")), _orientation(image))
         return np.asarray(shown), count
+
+
+@contextmanager
+def _as_bad_frame() -> Iterator[None]:
+    try:
+        yield
     except BadFrameError:
         raise
     except Image.DecompressionBombError:
@@ -79,9 +86,9 @@ def stated_pixel_count(content: bytes) -> int:
 
 
 def upright_size(content: Content) -> tuple[int, int]:
-    """Of a picture that `decode` takes."""
-    image = _open(content)
-    return _stored_size(image, image.size)
+    with _as_bad_frame():
+        image = _open(content)
+        return _stored_size(image, image.size)
 
 
 def _open(content: Content) -> Image.Image:

@@ -2,12 +2,12 @@
 
 import csv
 import io
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from driftsight.errors import DriftsightError
-from driftsight.files import read_text
+from driftsight.files import atomic_write, read_text
 
 SEPARATORS = ",;\t|"
 # Titles and notes may stand above the header.
@@ -49,6 +49,12 @@ def read_table(
         )
     except (DriftsightError, csv.Error) as error:
         raise DriftsightError(f"{path}: {error}") from None
+
+
+def write_table(path: Path, rows: Iterable[Iterable[object]]) -> None:
+    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(rows)
+    with atomic_write(path) as file:
+        file.write(text.getvalue().encode())
 
 
 def _rows(

@@ -1,0 +1,1 @@
+"""From a raw manifest to usable frames in splits."""

@@ -1,0 +1,77 @@
+"""Reads a raw manifest, and writes the prepared one."""
+
+import os
+from collections import Counter
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from driftsight.errors import DriftsightError
+from driftsight.features.tables import write_table
+from driftsight.models.road.clocks import spell_time
+from driftsight.models.road.footage import Footage
+from driftsight.models.road.manifest import Manifest, read_manifest
+from driftsight.models.road.preparation.days import CameraDays
+from driftsight.models.road.preparation.screening import reasons_to_drop
+from driftsight.models.road.preparation.splitting import Chosen, check_chosen, split_days
+from driftsight.models.road.preparation.suggesting import suggestion_columns
+from driftsight.models.road.sites import read_sites
+from driftsight.monitor.results import Progress
+from driftsight.settings import EncoderOptions
+
+
+def prepare_manifest(
+    source: Path,
+    sites_file: Path,
+    out: Path,
+    chosen: Chosen,
+    seed: int,
+    brightest: float,
+    suggest_with: EncoderOptions | None,
+    progress: Progress,
+) -> tuple[Footage, Counter[str]]:
+    """Returns the frames that are kept, and how many were dropped for each reason."""
+    sites = read_sites(sites_file)
+    manifest = read_manifest(source, sites)
+    check_chosen(chosen, sorted(set(manifest.footage.sites.tolist())))
+    paths = _path_cells(manifest, out.resolve().parent, source)
+    reasons = reasons_to_drop(manifest, sites, brightest, progress)
+    kept = reasons == ""
+    dropped = Counter(reasons[~kept])
+    if not kept.any():
+        raise DriftsightError(f"No frame is left. Dropped: {spell_counts(dropped)}.")
+
+    footage, lines = manifest.footage[kept], manifest.lines[kept].tolist()
+    footage = replace(footage, splits=split_days(CameraDays.of(footage, sites), chosen, seed))
+    columns = {
+        "path": [paths[line] for line in lines],
+        "site": footage.sites.tolist(),
+        "time": list(map(spell_time, footage.times.tolist(), footage.offsets.tolist())),
+        "label": manifest.label_names[kept].tolist(),
+        "split": footage.splits.tolist(),
+    }
+    if suggest_with:
+        columns |= suggestion_columns(footage, suggest_with, progress)
+    others = [name for name in manifest.table.header if name and name not in columns]
+    columns |= {name: [manifest.table.rows[line].get(name, "") for line in lines] for name in others}
+    write_table(out, [columns, *zip(*columns.values(), strict=True)])
+    return footage, dropped
+
+
+def spell_counts(dropped: Counter[str]) -> str:
+    return ", ".join(f"{count:,} {reason}" for reason, count in dropped.most_common())
+
+
+def _path_cells(manifest: Manifest, folder: Path, source: Path) -> dict[int, str]:
+    """By line, as seen from `folder`. A file that is listed twice could end up in two splits."""
+    real_folder = cache(os.path.realpath)
+    seen_from_folder = cache(lambda parent: Path(os.path.relpath(parent, folder)).as_posix())
+    cells: dict[int, str] = {}
+    first_lines: dict[tuple[str, str], int] = {}
+    for line, path in zip(manifest.lines.tolist(), manifest.footage.paths, strict=True):
+        (parent, name), cell = os.path.split(path), manifest.table.rows[line]["path"]
+        if (first := first_lines.setdefault((real_folder(parent), name), line)) != line:
+            raise DriftsightError(f"{source}: lines {first} and {line} list the same file, {cell}. Keep one.")
+        relative = f"{seen_from_folder(real_folder(parent))}/{name}"
+        cells[line] = cell if os.path.isabs(cell) else relative  # noqa: PTH117
+    return cells

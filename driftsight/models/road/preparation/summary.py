@@ -1,0 +1,39 @@
+"""What each split holds."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from driftsight.models.road.footage import DRY, SPLITS, TEST, TRAIN, UNLABELLED, VALIDATION, WET, Footage
+from driftsight.models.road.preparation.days import day_numbers
+from driftsight.models.road.timeline import runs
+
+COLUMNS = ("Split", "Sites", "Days", "Labelled days", "Frames", "Labelled", "Wet", "Events")
+
+
+def split_rows(footage: Footage) -> Iterator[list[str]]:
+    for split in SPLITS:
+        part = footage[footage.splits == split]
+        known = part[part.labels != UNLABELLED]
+        days = [len(np.unique(day_numbers(each))) for each in (part, known)]
+        counts = [len(np.unique(part.sites)), *days, len(part), len(known)]
+        wet = [f"{np.mean(known.labels == WET):.0%}", f"{_event_count(known):,}"] if len(known) else ["-", "-"]
+        yield [split, *(f"{count:,}" for count in counts), *wet]
+
+
+def _event_count(known: Footage) -> int:
+    wet = known.labels == WET
+    goes_on = np.r_[False, wet[:-1] & (np.diff(runs(known.sites, known.times)) == 0)]
+    return int((wet & ~goes_on).sum())
+
+
+def unseen_sites(footage: Footage) -> dict[str, list[str]]:
+    sites = {split: set(footage.sites[footage.splits == split].tolist()) for split in SPLITS}
+    return {split: sorted(own) for split in (VALIDATION, TEST) if (own := sites[split] - sites[TRAIN])}
+
+
+def shortcomings(footage: Footage) -> Iterator[str]:
+    for split in SPLITS:
+        labels = footage.labels[footage.splits == split]
+        if lacking := [name for name, label in (("dry", DRY), ("wet", WET)) if label not in labels]:
+            yield f"The {split} split has no {' or '.join(lacking)} frames, and needs them. Label more days."
