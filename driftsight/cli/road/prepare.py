@@ -17,8 +17,12 @@ _UnseenSites = Annotated[
 @with_settings({"Encoder, for --suggest": EncoderOptions.model_fields})
 def prepare(
     settings: Settings,
-    manifest: Annotated[Path, typer.Argument(metavar="MANIFEST", help="A CSV of path, site, time and label.")],
-    sites: Annotated[Path, typer.Option(metavar="FILE", help="A CSV of site, latitude, longitude and timezone.")],
+    manifest: Annotated[
+        Path, typer.Argument(metavar="MANIFEST", help="A CSV of path, site, time and label.")
+    ],
+    sites: Annotated[
+        Path, typer.Option(metavar="FILE", help="A CSV of site, latitude, longitude and timezone.")
+    ],
     out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write the prepared manifest.")],
     test_sites: _UnseenSites = None,
     validation_sites: _UnseenSites = None,

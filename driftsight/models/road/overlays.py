@@ -41,7 +41,10 @@ def _lines_of_text(ink: Levels) -> Iterator[Box]:
     starts = (opacity[:, 1:] > CLEAR) & (opacity[:, :-1] <= CLEAR)
     if np.count_nonzero(starts) < STROKES_IN_PATCH:
         return
-    crowded = ndimage.uniform_filter(starts, PATCH, np.float32, "constant") * np.prod(PATCH) > STROKES_IN_PATCH - 0.5
+    crowded = (
+        ndimage.uniform_filter(starts, PATCH, np.float32, "constant") * np.prod(PATCH)
+        > STROKES_IN_PATCH - 0.5
+    )
     if not crowded.any():
         return
     strokes = opacity > FAINT

@@ -37,7 +37,9 @@ def check_chosen(chosen: Chosen, names: list[str]) -> None:
     for split, sites in chosen.items():
         for site in sites:
             if site not in names:
-                raise DriftsightError(f"--{split}-sites: the manifest has no site {site!r}.{nearest_name(site, names)}")
+                raise DriftsightError(
+                    f"--{split}-sites: the manifest has no site {site!r}.{nearest_name(site, names)}"
+                )
             if sum(site in others for others in chosen.values()) > 1:
                 raise DriftsightError(f"The site {site!r} cannot be in both validation and test.")
     if set(names) <= {site for sites in chosen.values() for site in sites}:

@@ -47,7 +47,9 @@ def suggest(footage: Footage, features: Floats) -> tuple[Flags, Floats]:
     # With few labels, a class could never win among 50.
     k = int(np.clip(min(is_wet.sum(), (~is_wet).sum()), 1, NEIGHBOURS))
     parts = np.split(points, range(BATCH, len(points), BATCH))
-    votes = np.concatenate([is_wet[np.argpartition(part @ bank.T, -k)[:, -k:]].mean(axis=1) for part in parts])
+    votes = np.concatenate(
+        [is_wet[np.argpartition(part @ bank.T, -k)[:, -k:]].mean(axis=1) for part in parts]
+    )
     wet = np.where(known, footage.labels == WET, votes > 0.5)
     return majority(wet, runs(footage.sites, footage.times), MAJORITY_FRAMES), votes
 

@@ -17,7 +17,9 @@ def split_rows(footage: Footage) -> Iterator[list[str]]:
         known = part[part.labels != UNLABELLED]
         days = [len(np.unique(day_numbers(each))) for each in (part, known)]
         counts = [len(np.unique(part.sites)), *days, len(part), len(known)]
-        wet = [f"{np.mean(known.labels == WET):.0%}", f"{_event_count(known):,}"] if len(known) else ["-", "-"]
+        wet = (
+            [f"{np.mean(known.labels == WET):.0%}", f"{_event_count(known):,}"] if len(known) else ["-", "-"]
+        )
         yield [split, *(f"{count:,}" for count in counts), *wet]
 
 
