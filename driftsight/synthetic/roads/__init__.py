@@ -1,0 +1,1 @@
+"""Simulated roadside cameras: sites, their weather and water, and the frames that they send."""
