@@ -11,7 +11,7 @@ from driftsight.errors import DriftsightError
 def simulate(
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")],
     sites: Annotated[int, typer.Option(min=1, max=99, help="How many cameras.")] = 12,
-    days: Annotated[int, typer.Option(min=1, max=365, help="How many days each camera records.")] = 19,
+    days: Annotated[int, typer.Option(min=1, max=365, help="How many days each camera records.")] = 18,
     labelled: Annotated[
         float, typer.Option(metavar="SHARE", help="The share of each camera's days with labels, 0 to 1.")
     ] = 0.4,

@@ -22,6 +22,11 @@ class View:
     light: Field
     # How well each pixel mirrors lamps, from 0 to 1.
     gloss: Field
+    haze: Field
+    fog: float
+
+    def through_air(self, radiance: Field, metres: Field | float) -> Field:
+        return mix(radiance, self.haze, 1 - np.exp(metres * -(0.0006 + 0.06 * self.fog**2.5)))
 
 
 class Lighting:
@@ -29,8 +34,10 @@ class Lighting:
         self._scene = scene
         self._reflectance = scene.reflectance + WITHERED * scene.greenery * (1 - summer)
         # Dust and salt come and go.
-        self._reflectance *= 1 + rng.normal(0, 0.07) * scene.road
+        self._reflectance *= 1 + rng.normal(0, 0.1) * scene.road
         self._clouds, self._shadows = Waves(rng, 70, count=5), Waves(rng, 70, count=4)
+        # Some of the sky changes within minutes, and some over hours.
+        self._sky_ahead = Waves(rng, 0.2), Waves(rng, 4)
         # Between frames, the wind carries a cloud's shadow far out of sight.
         self._wind = rng.uniform(500, 2000)
 
@@ -44,22 +51,24 @@ class Lighting:
         sunlit = self._sunlit(moment)
 
         depth = moment.water * scene.pooling
-        soaked = ramp(depth, 0, 0.35) * (0.15 + (scene.soaking - 0.15) * scene.road)
-        gloss = ramp(depth, 0.1, 0.7) * scene.road
+        soaked = depth / (depth + 0.12) * (0.1 + (scene.soaking - 0.1) * scene.road)
+        gloss = ramp(depth, 0.1, 0.85) * scene.road
         facing = max(height, 0.3 - 0.2 * math.cos(math.radians(moment.bearing)))
         direct = mix(sunlit * height, facing * (1 - moment.cloud), scene.standing)
         radiance = self._reflectance * (1 - soaked) * (sky_light + 0.8 * sun * direct)
-        radiance += sky_light * (scene.mirror * (scene.polish + 0.4 * gloss))
+        # A bright gap in the clouds ahead makes any road shine, and a dark bank dulls a wet one.
+        sky_ahead = math.exp(sum(0.3 * float(waves(np.array(moment.hours))) for waves in self._sky_ahead))
+        radiance += sky_light * sky_ahead * (scene.mirror * (scene.polish + 0.27 * gloss))
         if abs(moment.bearing) < 70 and clearness > 0:
             radiance += sun * self._glare(moment, sunlit, gloss)
 
         cover = ramp(self._clouds(scene.columns + 90 * moment.hours, 4 * scene.rows), -2.5, 2.5)
-        clouds = GREY_SKY * (1.2 - 0.7 * moment.cloud * cover)
+        clouds = GREY_SKY * sky_ahead**0.5 * (1.2 - 0.7 * moment.cloud * cover)
         sky = daylight * mix(BLUE_SKY, clouds, np.clip(3 * (cover + 1.4 * moment.cloud - 1.1), 0, 1))
-        radiance = mix(radiance, sky, scene.sky)
-        veil = 1 - np.exp(scene.ahead * -(0.0006 + 0.06 * moment.fog**2.5))
-        radiance = mix(radiance, 0.8 * sky_light, veil)
-        return View(radiance, sky_light + 0.8 * sun * facing * float(sunlit.mean()), gloss)
+        light = sky_light + 0.8 * sun * facing * float(sunlit.mean())
+        view = View(mix(radiance, sky, scene.sky), light, gloss, 0.8 * sky_light, moment.fog)
+        view.radiance[:] = view.through_air(view.radiance, scene.ahead)
+        return view
 
     def _sunlit(self, moment: Moment) -> Field:
         scene = self._scene

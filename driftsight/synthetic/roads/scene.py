@@ -44,8 +44,8 @@ class Scene:
         grazing = (1 - layout.height / np.hypot(layout.height, self.ahead)) ** 5
         self.mirror = self.road * open_sky * (0.03 + 0.97 * grazing)
         # The share of its brightness that soaked asphalt loses, and the gloss that tyres gave it when dry.
-        self.soaking = rng.uniform(0.45, 0.6)
-        self.polish = _shrink(rng.uniform(0.02, 0.1) * (1 + tracks))
+        self.soaking = rng.uniform(0.4, 0.6)
+        self.polish = _shrink(rng.uniform(0.02, 0.08) * (uneven + tracks))
 
 
 def _asphalt(rng: np.random.Generator, layout: Layout, across: Field, ahead: Field, tracks: Field) -> Field:

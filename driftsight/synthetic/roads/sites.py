@@ -65,7 +65,7 @@ def plan_sites(count: int, days: int, labelled: float, seed: int) -> list[Site]:
                 longitude=round(longitude + rng.uniform(-0.4, 0.4), 3),
                 zone=ZoneInfo(zone),
                 heading=rng.uniform(0, 360),
-                drainage=rng.uniform(1.5, 4),
+                drainage=rng.uniform(1.2, 3.5),
                 minutes_between_frames=int(rng.choice([12, 15])),
                 days=(calendar := _calendar(rng, days, brief=(index + 1) % BRIEF_EVERY == 0)),
                 labelled_days=_some(rng, calendar, labelled),

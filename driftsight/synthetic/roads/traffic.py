@@ -15,7 +15,8 @@ PAINTS = [
     colour(0.03, 0.08, 0.28),
     colour(0.5, 0.38, 0.06),
 ]
-HEADLAMP, TAIL_LAMP, GLASS = colour(0.9, 0.85, 0.7), colour(0.45, 0.02, 0.01), colour(0.02, 0.03, 0.04)
+HEADLAMP, TAIL_LAMP = colour(0.9, 0.85, 0.7), colour(0.45, 0.02, 0.01)
+GLASS, UNDERNEATH = colour(0.02, 0.03, 0.04), colour(0.025, 0.025, 0.025)
 # Width, height and length in metres.
 CAR, LORRY = (1.8, 1.4, 4.2), (2.5, 3.8, 12.0)
 
@@ -36,7 +37,8 @@ class Vehicle:
 
     def draw(self, view: View, layout: Layout) -> None:
         width, height, length = self.size
-        half, body = width / 2, self.paint * view.light
+        half = width / 2
+        body, end, glass, shadow = (view.through_air(paint * view.light, self.ahead) for paint in (self.paint, 0.6 * self.paint, GLASS, UNDERNEATH))
 
         def part(left: float, right: float, low: float, high: float, back: float = 0) -> tuple[slice, ...]:
             column, row, scale = layout.project(self.across, self.ahead + back)
@@ -45,17 +47,17 @@ class Vehicle:
             return np.s_[:, top:bottom, first:last]
 
         radiance = view.radiance
-        radiance[part(-half - 0.1, half + 0.1, -0.15, 0.4)] *= 0.25
+        radiance[part(-half - 0.1, half + 0.1, -0.15, 0.4)] = shadow
         # Cross-sections, from the far end on, make the roof and the side.
         for back in np.linspace(length, 0, 2 + int(35 * length / self.ahead)).tolist():
-            radiance[part(-half, half, 0.3, height, back)] = body * (1 if back else 0.6)
+            radiance[part(-half, half, 0.3, height, back)] = body if back else end
         oncoming = self.across < 0
         if oncoming or self.size == CAR:
-            radiance[part(0.15 - half, half - 0.15, 0.55 * height, 0.55 * height + 0.55)] = GLASS * view.light
+            radiance[part(0.15 - half, half - 0.15, 0.55 * height, 0.55 * height + 0.55)] = glass
         if self.lamps_on:
             lamp = HEADLAMP if oncoming else TAIL_LAMP
             for left in (0.1 - half, half - 0.45):
-                radiance[part(left, left + 0.35, 0.5, 0.75)] = 0.5 * lamp
+                radiance[part(left, left + 0.35, 0.5, 0.75)] = view.through_air(0.5 * lamp, self.ahead)
                 streak = part(left, left + 0.35, -2.2, -0.15)
                 gloss = view.gloss[streak[1:]]
                 radiance[streak] += lamp * gloss * np.linspace(0.1, 0, len(gloss))[:, None]

@@ -14,7 +14,7 @@ STEP_MINUTES = 3
 HOURS = np.arange(0, 24 * 60, STEP_MINUTES) / 60
 # Frames are kept until the sun is this many degrees below the horizon, which leaves a few of the night.
 LOWEST_SUN = -9
-UNSETTLED_SHARE, DEWY_SHARE, FOGGY_SHARE = 0.68, 0.45, 0.09
+UNSETTLED_SHARE, DEWY_SHARE, FOGGY_SHARE = 0.72, 0.45, 0.09
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def day_of_weather(rng: np.random.Generator, site: Site, day: date) -> list[Mome
     elevation, azimuth = np.array([sun_position(site.latitude, site.longitude, at) for at in seconds]).T
     sunrise = HOURS[np.argmax(elevation > 0)]
     rain, cloud = _showers(rng)
-    fog = rng.uniform(0, 0.15) + 0.04 * np.minimum(rain, 4)
+    fog = np.clip(rng.uniform(0, 0.3) + 0.05 * Waves(rng, 6)(HOURS) + 0.015 * np.minimum(rain, 4), 0, 1)
     if rng.random() < FOGGY_SHARE:
         fog = mix(fog, rng.uniform(0.5, 1), spell(0, sunrise + rng.uniform(0.3, 2.5), fade=1.5))
     evaporating = evaporation(np.sin(np.radians(elevation)).clip(0) * (1 - 0.85 * cloud), site.summer(day))
@@ -64,12 +64,12 @@ def day_of_weather(rng: np.random.Generator, site: Site, day: date) -> list[Mome
 def _showers(rng: np.random.Generator) -> tuple[Field, Field]:
     """Rain and cloud. Many a dark cloud brings no rain, so the sky alone does not give the label away."""
     unsettled = rng.random() < UNSETTLED_SHARE
-    cloud = np.clip(rng.uniform(0, 0.95) + 0.1 * unsettled + 0.2 * Waves(rng, 5)(HOURS), 0, 1)
+    cloud = np.clip(rng.uniform(0.1, 1) + 0.1 * unsettled + 0.2 * Waves(rng, 5)(HOURS), 0, 1)
     rain = np.zeros_like(HOURS)
-    for _ in range(rng.poisson(3.3) if unsettled else 0):
-        start, hours = rng.uniform(0, 24), min(rng.lognormal(-0.2, 0.7), 4.5)
+    for _ in range(rng.poisson(3.6) if unsettled else 0):
+        start, hours = rng.uniform(0, 24), min(rng.lognormal(-0.05, 0.65), 4.5)
         rain += spell(start, hours, fade=0.25) * rng.lognormal(0.4, 0.45)
-        cloud = mix(cloud, rng.uniform(0.75, 1), spell(start, hours, fade=rng.uniform(0.3, 0.9)))
+        cloud = mix(cloud, rng.uniform(0.65, 1), spell(start, hours, fade=rng.uniform(0.3, 0.9)))
     for _ in range(rng.poisson(1.5)):
         cloud = mix(cloud, 1, spell(rng.uniform(0, 24), rng.uniform(0.3, 2.5), fade=0.6))
     return rain * np.exp(0.25 * Waves(rng, 1)(HOURS)), cloud
