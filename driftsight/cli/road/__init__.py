@@ -3,6 +3,8 @@
 import typer
 
 from driftsight.cli.road.prepare import prepare
+from driftsight.cli.road.simulate import simulate
 
 road = typer.Typer(no_args_is_help=True, help="Prepare, train, evaluate and run the wet-road model.")
-road.command()(prepare)
+for command in (simulate, prepare):
+    road.command()(command)

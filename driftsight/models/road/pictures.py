@@ -18,5 +18,6 @@ def road_picture(content: Content, size: tuple[int, int]) -> Pixels:
     content = read_bytes(content) if isinstance(content, Path) else content
     width, height = upright_size(content)
     scale = min(max(LONGEST_SIDE, *size) / max(width, height, 1), 1)
-    clean = without_overlays(decode(content, (max(int(width * scale), 1), max(int(height * scale), 1))))
+    pixels = decode(content, (max(int(width * scale), 1), max(int(height * scale), 1)))
+    clean = without_overlays(pixels, shrunk=scale < 1)
     return np.asarray(Image.fromarray(clean).resize(size, Image.Resampling.BILINEAR))
