@@ -1,0 +1,1 @@
+"""How well any model's scores find wet roads, by frame and by event (the thesis, section 2.3.3)."""
