@@ -41,6 +41,13 @@ def check_report(path: Path, inputs: list[Path]) -> None:
     check_output(path, inputs, "report", ".html", ".htm")
 
 
+def check_table(path: Path, kind: str, start: str) -> None:
+    """Replaces only a table whose header starts so: any other may hold a user's labels."""
+    check_writable(path, [])
+    if path.exists() and path.stat().st_size and not path.read_bytes().startswith(start.encode()):
+        raise DriftsightError(f"{path} is no {kind}, and would be overwritten.")
+
+
 def check_new_folder(path: Path) -> None:
     if path.is_file() or any(path.glob("*")):
         raise DriftsightError(f"{path} exists and is not an empty folder. Name a new one with --out.")

@@ -4,13 +4,13 @@ from typing import Annotated
 import typer
 
 from driftsight.cli.documents.options import ModelArgument
-from driftsight.cli.terminal import plain, results
+from driftsight.cli.training import OnnxOut, report_export
 from driftsight.extras import needs_extra
 from driftsight.files import check_output
 
 
 def export(
-    model: ModelArgument, out: Annotated[Path, typer.Option(metavar="FILE", help="The .onnx file to write.")]
+    model: ModelArgument, out: OnnxOut
 ) -> None:
     """Write the segmenter as ONNX, to serve and for `fit --encoder`."""
     check_output(out, [model], "ONNX model", ".onnx")
@@ -18,5 +18,4 @@ def export(
         from driftsight.models.segmentation.export import export as export_segmenter
         from driftsight.models.segmentation.storage import load
 
-    error = export_segmenter(load(model), out)
-    results.print(plain(f"Wrote {out}. Its logits equal torch's to within {error:.1g} of the largest."))
+    report_export(out, export_segmenter(load(model), out))

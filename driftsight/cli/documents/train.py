@@ -9,7 +9,8 @@ from driftsight.cli.terminal import facts_table, results, terminal_progress
 from driftsight.errors import DriftsightError
 from driftsight.extras import needs_extra
 from driftsight.files import check_output
-from driftsight.models.segmentation.presets import PRESETS, SIDES, PresetName, Size
+from driftsight.models.segmentation.presets import PRESETS, PresetName
+from driftsight.cli.training import Seed, SizeFlag, parse_size
 from driftsight.monitor.results import Progress
 from driftsight.settings.spellings import width_and_height
 
@@ -28,18 +29,18 @@ def train(
     classes: Annotated[str, typer.Option(metavar="NAMES", help="From 0 up. Default: classes.txt.")] = "",
     text: Annotated[bool, typer.Option(help="Give the model a mask of where words are.")] = True,
     start_from: Annotated[Path | None, typer.Option(metavar="MODEL", help="Retrain this model.")] = None,
-    size: Annotated[str, typer.Option(metavar="WxH", help="The model's input size.")] = "",
+    size: SizeFlag = "",
     pages: Annotated[int | None, typer.Option(min=1, max=10**7, help="Invoices to generate.")] = None,
     epochs: Annotated[int | None, typer.Option(min=1, help="Default: by the number of pages.")] = None,
     rate: Annotated[float | None, typer.Option(min=1e-8, max=1, help="The peak learning rate.")] = None,
     batch: Annotated[int | None, typer.Option(min=1, help="Pages in a step, for each process.")] = None,
-    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
+    seed: Seed = 0,
 ) -> None:
     """Train the segmenter. If it is cut short, the same command resumes it."""
     if folders and pages:
         raise DriftsightError("--pages counts generated invoices. With a folder, all its pages are used.")
     check_output(out, [start_from] if start_from else [], "model", ".safetensors")
-    chosen_size = _size(size) if size else None
+    chosen_size = parse_size(size)
     with needs_extra("train", "Training"):
         from driftsight.models.segmentation.masks import parse_classes
         from driftsight.models.segmentation.training import Choices, train_segmenter
@@ -54,11 +55,3 @@ def train(
     if is_first_process():
         best = f"{history.best_score:.3f} on the validation pages, in epoch {history.best + 1}"
         results.print(facts_table([("Model", str(out)), ("Mean IoU", f"{best} of {len(history.epochs)}")]))
-
-
-def _size(spelt: str) -> tuple[int, int]:
-    try:
-        size: Size = TypeAdapter(Size).validate_python(width_and_height(spelt))
-    except ValidationError:
-        raise DriftsightError(f"Give --size as WIDTHxHEIGHT, each from {SIDES[0]} to {SIDES[-1]}.") from None
-    return size

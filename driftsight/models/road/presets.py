@@ -1,7 +1,11 @@
 """Sizes of the road model and of its training. Importing this needs no torch."""
 
-from dataclasses import dataclass
-from typing import Literal
+import math
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+# A frame whose mean level is above this is over-exposed.
+BRIGHTEST = 220
 
 PresetName = Literal["small", "paper"]
 HeadName = Literal["lstm", "dense-lstm", "cnn"]
@@ -14,6 +18,11 @@ class Stage:
     examples: int | None
     batch: int
     rate: float
+
+    def scaled(self, effort: float) -> "Stage":
+        if self.examples is None or effort > 1:
+            return replace(self, epochs=math.ceil(effort * self.epochs))
+        return replace(self, examples=max(self.batch, round(effort * self.examples)))
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,10 @@ class Preset:
     single_frame: Stage
     warm_up: Stage
     fine_tuning: Stage
+
+    def scaled(self, effort: float) -> "Preset":
+        stages: dict[str, Any] = {name: each.scaled(effort) for name, each in vars(self).items() if isinstance(each, Stage)}
+        return replace(self, **stages)
 
 
 PRESETS: dict[PresetName, Preset] = {

@@ -10,6 +10,7 @@ from driftsight.errors import DriftsightError
 from driftsight.features.frames import Content
 from driftsight.features.runtime import open_session
 from driftsight.models.road.pictures import road_picture
+from driftsight.models.road.presets import BRIGHTEST
 from driftsight.models.road.timeline import LONGEST_GAP_STEPS
 
 NOTE = "driftsight.road"
@@ -46,9 +47,14 @@ class RoadStream:
         self._history = np.zeros((1, *shapes["history"][1:]), np.float32) if "history" in shapes else None
         self._last_time = -math.inf
 
-    def score(self, frame: Content, time: float) -> float:
-        """How wet the road looks, from 0 to 1. `time` is in seconds: a night or an outage starts a new history."""
-        inputs: dict[str, np.ndarray] = {"image": road_picture(frame, self._settings.size)[None]}
+    def score(self, frame: Content, time: float) -> float | None:
+        """How wet the road looks, from 0 to 1, or None if the frame is over-exposed.
+
+        `time` is in seconds. After a night or an outage, the history starts anew.
+        """
+        if (picture := road_picture(frame, self._settings.size)).mean() > BRIGHTEST:
+            return None
+        inputs: dict[str, np.ndarray] = {"image": picture[None]}
         if self._history is None:
             return float(self._session.run(None, inputs)[0][0])
         follows = 0 <= time - self._last_time <= LONGEST_GAP_STEPS * self._settings.step

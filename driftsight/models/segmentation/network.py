@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from torch import Tensor, nn
 from torch.nn import functional
 
-from driftsight.models.segmentation.presets import Size
+from driftsight.models.training.sizes import Size
 from driftsight.models.training.task import Model
 
 MOST_CLASSES = 255

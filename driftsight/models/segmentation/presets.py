@@ -1,14 +1,8 @@
 """Sizes of the segmenter and of its training. Importing this needs no torch."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import Field
-
-SIDES = range(32, 2049)
-
-Side = Annotated[int, Field(ge=SIDES[0], le=SIDES[-1])]
-Size = tuple[Side, Side]
 PresetName = Literal["small", "paper"]
 
 

@@ -22,6 +22,7 @@ from driftsight.models.training.hardware import is_first_process
 from driftsight.models.training.storage import save_model
 from driftsight.monitor.results import Progress
 
+BEST = "best.safetensors"
 WORK = "unfinished"
 
 
@@ -45,7 +46,7 @@ def train_road(
     curriculum.pseudo_labelled(curriculum.supervised())
     curriculum.temporal(head)
     if is_first_process():
-        save_model(best_step(curriculum.steps).model, out / "best.safetensors")
+        save_model(best_step(curriculum.steps).model, out / BEST)
         shutil.rmtree(out / WORK)
     return curriculum.steps
 
@@ -124,16 +125,11 @@ class _Curriculum:
     def _add(self, name: str, model: RoadModel, targets: Targets) -> None:
         footage = self._footage
         scores = self._lessons.scores(model, footage.splits != TRAIN)
-        validation, test = (
-            Predictions(part.sites, part.times, part.offsets, part.labels, scores[chosen])
-            for chosen in (
-                (footage.splits == split) & (footage.labels != UNLABELLED) for split in (VALIDATION, TEST)
-            )
-            for part in [footage[chosen]]
-        )
+        everything = Predictions(footage.sites, footage.times, footage.offsets, footage.labels, scores)
+        validation, test = (everything[footage.splits == split].labelled for split in (VALIDATION, TEST))
         model = model.copy(threshold=best_threshold(validation)).eval()
-        self.steps.append(Step(name, model, auc(validation.labels == WET, validation.scores), targets))
+        self.steps.append(Step(name, model, auc(validation.wet, validation.scores), targets))
         if is_first_process():
             save_model(model, self._out / f"{name}.safetensors")
-            if len(test.scores):
+            if len(test):
                 write_predictions(test, self._out / f"{name}.csv")

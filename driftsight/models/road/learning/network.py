@@ -11,6 +11,7 @@ from driftsight.features.graphs.stock import stock_files
 from driftsight.features.scalings import SCALINGS
 from driftsight.models.road.learning.heads import temporal_head
 from driftsight.models.road.presets import HeadName
+from driftsight.models.training.sizes import Size
 from driftsight.models.training.task import Model
 
 SEQUENCE_LENGTH = 6
@@ -20,7 +21,7 @@ _LAYOUT = ("embedding_size", "layer_type", "downsample_in_first_stage", "downsam
 class RoadDesign(BaseModel, frozen=True):
     # Arguments of ResNetConfig.
     backbone: dict[str, Any]
-    size: tuple[int, int]
+    size: Size
     head: HeadName | None = None
     hidden: int
     # Seconds between the frames that it learned from.
