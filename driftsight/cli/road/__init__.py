@@ -2,4 +2,7 @@
 
 import typer
 
+from driftsight.cli.road.evaluate import evaluate
+
 road = typer.Typer(no_args_is_help=True, help="Prepare, train, evaluate and run the wet-road model.")
+road.command()(evaluate)

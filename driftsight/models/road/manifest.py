@@ -15,7 +15,7 @@ from driftsight.models.road.footage import SPLITS, VALIDATION, Footage
 from driftsight.models.road.labels import label_codes, label_names
 from driftsight.models.road.sites import SITE_ALIASES, Site, nearest_name, read_sites
 
-_ALIASES = {
+ALIASES = {
     "path": ("file", "filename", "image"),
     "site": SITE_ALIASES,
     "time": ("timestamp", "datetime"),
@@ -39,7 +39,7 @@ def read_footage(path: Path, sites_file: Path | None = None) -> Footage:
 
 
 def read_manifest(path: Path, sites: Mapping[str, Site] | None) -> Manifest:
-    table = read_table(path, _NEEDED, ("label", "split"), _ADVICE, _ALIASES)
+    table = read_table(path, _NEEDED, ("label", "split"), _ADVICE, ALIASES)
     try:
         return _parse(table, path.parent, sites)
     except DriftsightError as error:
@@ -49,35 +49,35 @@ def read_manifest(path: Path, sites: Mapping[str, Site] | None) -> Manifest:
 def _parse(table: Table, folder: Path, sites: Mapping[str, Site] | None) -> Manifest:
     if not table.rows:
         raise DriftsightError("it lists no frames.")
-    paths, names, times = (_filled_column(table, name) for name in _NEEDED)
-    _check_sites(names, sites)
+    paths, names, times = (filled_column(table, name) for name in _NEEDED)
+    check_sites(names, sites)
     zones = {name: site.zone for name, site in (sites or {}).items()}
-    labels = label_names(_column(table, "label"))
+    labels = label_names(column(table, "label"))
     footage = Footage(
         np.fromiter((folder / cell.replace("\\", "/") for cell in paths.values()), object),
         np.array(list(names.values())),
         *parse_zoned_times(times, list(names.values()), zones),
         label_codes(labels),
-        _splits(_column(table, "split")),
+        _splits(column(table, "split")),
     )
     order = np.lexsort((footage.times, footage.sites))
     manifest = Manifest(footage[order], np.array(labels)[order], np.array(list(paths))[order], table)
-    _check_one_frame_at_a_time(manifest)
+    check_one_frame_at_a_time(manifest.footage.sites, manifest.footage.times, manifest.lines)
     return manifest
 
 
-def _column(table: Table, name: str) -> dict[int, str]:
+def column(table: Table, name: str) -> dict[int, str]:
     return {line: row.get(name, "") for line, row in table.rows.items()}
 
 
-def _filled_column(table: Table, name: str) -> dict[int, str]:
-    cells = _column(table, name)
+def filled_column(table: Table, name: str) -> dict[int, str]:
+    cells = column(table, name)
     if empty := [line for line, cell in cells.items() if not cell]:
         raise DriftsightError(f"line {empty[0]} has no {name}.")
     return cells
 
 
-def _check_sites(cells: dict[int, str], sites: Mapping[str, Site] | None) -> None:
+def check_sites(cells: dict[int, str], sites: Mapping[str, Site] | None) -> None:
     for line, name in cells.items():
         if len(name) > LONGEST_STREAM_NAME:
             raise DriftsightError(f"line {line}: the site's name is over {LONGEST_STREAM_NAME} characters.")
@@ -94,10 +94,9 @@ def _splits(cells: dict[int, str]) -> NDArray[np.str_]:
     return np.array([_SPLIT_NAMES[cell.lower()] for cell in cells.values()])
 
 
-def _check_one_frame_at_a_time(manifest: Manifest) -> None:
-    sites, times = manifest.footage.sites, manifest.footage.times
+def check_one_frame_at_a_time(sites: np.ndarray, times: np.ndarray, lines: np.ndarray) -> None:
     if len(twins := np.flatnonzero((sites[1:] == sites[:-1]) & (times[1:] == times[:-1]))):
-        first, second = manifest.lines[twins[0] : twins[0] + 2]
+        first, second = lines[twins[0] : twins[0] + 2]
         more = f", and so do {len(twins) - 1} more pairs" if len(twins) > 1 else ""
         raise DriftsightError(
             f"lines {first} and {second} have the same site and time{more}. Remove the duplicates, "

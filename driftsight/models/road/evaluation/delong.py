@@ -28,7 +28,7 @@ def placements(truth: Flags, scores: Floats) -> Floats:
     levels, ranks = np.unique(scores, return_inverse=True)
     wet, dry = (np.bincount(ranks[chosen], minlength=len(levels)) for chosen in (truth, ~truth))
     wet_below, dry_below = ((counts.cumsum() - counts / 2) / counts.sum() for counts in (wet, dry))
-    return np.where(truth, dry_below[ranks], 1 - wet_below[ranks])
+    return np.asarray(np.where(truth, dry_below[ranks], 1 - wet_below[ranks]))
 
 
 def delong(truth: Flags, first: Floats, second: Floats, blocks: Indices) -> Difference:

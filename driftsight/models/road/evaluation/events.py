@@ -11,10 +11,10 @@ from driftsight.models.road.evaluation.matching import Counts, Matching, Spans
 from driftsight.models.road.evaluation.predictions import Predictions
 
 FALSE_POSITIVE_PERCENT = 10
-# Searches try this many quantiles of each class's scores.
+# Searches try this many quantiles of each class's scores, and as many even steps between their medians.
 QUANTILES = 200
 # F1 is averaged over this many neighbouring thresholds, and is level while it stays this near its best.
-SMOOTHING, PLATEAU = 21, 0.02
+SMOOTHING, PLATEAU = 21, 0.05
 
 
 class Event(NamedTuple):
@@ -69,9 +69,7 @@ def best_threshold(predictions: Predictions) -> float:
     f1 = uniform_filter1d([each.f1 for each in counts], SMOOTHING, mode="nearest")
     plateaus = Spans.of(f1 >= f1.max() - PLATEAU, np.zeros(len(f1), np.intp))
     widest = plateaus.lengths.argmax()
-    # The plateau begins just above the last threshold that is not on it.
-    ends = thresholds[[max(plateaus.starts[widest] - 1, 0), plateaus.stops[widest] - 1]]
-    return float(ends.mean())
+    return float(thresholds[plateaus.starts[widest]] + thresholds[plateaus.stops[widest] - 1]) / 2
 
 
 def fewest_false_events(predictions: Predictions, recall: float) -> int | None:
@@ -82,8 +80,12 @@ def fewest_false_events(predictions: Predictions, recall: float) -> int | None:
 
 def _sweep(labelled: Predictions) -> tuple[Floats, list[Counts]]:
     """Rising thresholds. A score that many frames share comes up as often as it is a quantile."""
+    if not len(labelled):
+        return np.empty(0), []
     classes = [labelled.scores[chosen] for chosen in (labelled.wet, ~labelled.wet) if chosen.any()]
     shares = np.linspace(0, 1, QUANTILES)
-    thresholds = np.sort([np.quantile(scores, shares, method="nearest") for scores in classes], axis=None)
+    quantiles = [np.quantile(scores, shares, method="nearest") for scores in classes]
+    between = np.linspace(np.median(classes[0]), np.median(classes[-1]), QUANTILES)
+    thresholds = np.sort([*quantiles, between], axis=None)
     counts = {threshold: matching_at(labelled, threshold).counts for threshold in set(thresholds)}
     return thresholds, [counts[threshold] for threshold in thresholds]

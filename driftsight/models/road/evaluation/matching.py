@@ -81,7 +81,7 @@ class Matching(NamedTuple):
         np.maximum.at(detections, self.true_hits, highest[self.predicted_hits])
         kinds = np.sort(highest[self.false]), np.sort(detections[self.found])
         bars = np.r_[np.inf, np.unique(np.concatenate(kinds))[::-1]]
-        false, found = (len(kind) - np.searchsorted(kind, bars) for kind in kinds)
+        false, found = (np.asarray(len(kind) - np.searchsorted(kind, bars)) for kind in kinds)
         return false, found
 
 

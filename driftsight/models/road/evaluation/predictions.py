@@ -3,8 +3,10 @@
 import csv
 import io
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from typing import Self
 
@@ -19,7 +21,14 @@ from driftsight.models.road.clocks import parse_zoned_times, spell_time
 from driftsight.models.road.evaluation.matching import Spans
 from driftsight.models.road.footage import DRY, UNLABELLED, WET
 from driftsight.models.road.labels import parse_labels
-from driftsight.models.road.manifest import _ALIASES, _check_sites, _column, _filled_column
+from driftsight.models.road.manifest import (
+    ALIASES,
+    check_one_frame_at_a_time,
+    check_sites,
+    column,
+    filled_column,
+)
+from driftsight.models.road.sites import Site
 from driftsight.models.road.timeline import Flags, Indices, longest_gaps, runs
 
 COLUMNS = ("site", "time", "label", "score")
@@ -29,6 +38,7 @@ HOUR, DAY = 3600, 86400
 LONGEST_GAP = 4 * HOUR
 LARGEST_SCORE = 1e100
 _ADVICE = "Predictions need site, time, label and score."
+_ALIASES = {name: ALIASES[name] for name in COLUMNS[:3]} | {"score": ("probability", "prob")}
 
 
 @dataclass(frozen=True)
@@ -73,10 +83,10 @@ class Predictions:
         return np.cumsum(np.r_[False, (period[1:] != period[:-1]) | (self.sites[1:] != self.sites[:-1])])
 
 
-def read_predictions(path: Path) -> Predictions:
-    table = read_table(path, COLUMNS, advice=_ADVICE, aliases={name: _ALIASES[name] for name in COLUMNS[:3]})
+def read_predictions(path: Path, sites: Mapping[str, Site] | None = None) -> Predictions:
+    table = read_table(path, COLUMNS, advice=_ADVICE, aliases=_ALIASES)
     try:
-        return _parse(table)
+        return _parse(table, sites)
     except DriftsightError as error:
         raise DriftsightError(f"{path}: {error}") from None
 
@@ -91,25 +101,46 @@ def write_predictions(predictions: Predictions, path: Path) -> None:
         file.write(text.getvalue().encode())
 
 
-def _parse(table: Table) -> Predictions:
-    if not table.rows:
-        raise DriftsightError("it lists no frames.")
-    sites = _filled_column(table, "site")
-    _check_sites(sites, None)
+def _parse(table: Table, sites: Mapping[str, Site] | None) -> Predictions:
+    # A model may pass over a frame that nobody can judge.
+    labels = parse_labels(column(table, "label"))
+    rows = zip(table.rows.items(), labels.tolist(), strict=True)
+    scored = np.array([bool(row["score"]) or label != UNLABELLED for (_, row), label in rows], bool)
+    if not scored.any():
+        raise DriftsightError("it lists no frames with a score.")
+    table = Table(table.header, dict(compress(table.rows.items(), scored)))
+    names, zones = filled_column(table, "site"), {name: site.zone for name, site in (sites or {}).items()}
+    check_sites(names, sites)
     unsorted = Predictions(
-        np.array(list(sites.values())),
-        *parse_zoned_times(_filled_column(table, "time")),
-        parse_labels(_column(table, "label")),
-        np.array([_score(*entry) for entry in _filled_column(table, "score").items()]),
+        np.array(list(names.values())),
+        *parse_zoned_times(filled_column(table, "time"), list(names.values()), zones),
+        labels[scored],
+        _scores(column(table, "score")),
     )
-    return unsorted[np.lexsort((unsorted.times, unsorted.sites))]
+    order = np.lexsort((unsorted.times, unsorted.sites))
+    predictions = unsorted[order]
+    check_one_frame_at_a_time(predictions.sites, predictions.times, np.array(list(names))[order])
+    return predictions
+
+
+def _scores(cells: dict[int, str]) -> Floats:
+    commas = [line for line, cell in cells.items() if "," in cell]
+    if commas and any("." in cell for cell in cells.values()):
+        raise DriftsightError(
+            f"line {commas[0]}: the score {cells[commas[0]]!r} has a comma, and the column also has "
+            "decimal points. Write scores as 1234.5."
+        )
+    return np.array([_score(line, cell) for line, cell in cells.items()])
 
 
 def _score(line: int, cell: str) -> float:
+    number = cell.replace(",", ".").replace("\N{MINUS SIGN}", "-")
     try:
-        score = float(cell.replace(",", "."))
+        score = float(f"{number[:-1].strip()}e-2" if number.endswith("%") else number)
     except ValueError:
         score = math.nan
     if not abs(score) < LARGEST_SCORE:
-        raise DriftsightError(f"line {line}: the score {cell!r} is not a finite number.")
+        raise DriftsightError(
+            f"line {line}: the score {cell!r} is not a number below {LARGEST_SCORE:g} in size."
+        )
     return score
