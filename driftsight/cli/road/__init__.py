@@ -3,6 +3,12 @@
 import typer
 
 from driftsight.cli.road.evaluate import evaluate
+from driftsight.cli.road.export import export
+from driftsight.cli.road.predict import predict
+from driftsight.cli.road.prepare import prepare
+from driftsight.cli.road.simulate import simulate
+from driftsight.cli.road.train import train
 
 road = typer.Typer(no_args_is_help=True, help="Prepare, train, evaluate and run the wet-road model.")
-road.command()(evaluate)
+for command in (simulate, prepare, train, export, predict, evaluate):
+    road.command()(command)
