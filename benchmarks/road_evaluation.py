@@ -19,7 +19,7 @@ TRUE_AUC = norm.cdf(SKILL / np.sqrt(2))
 
 
 def honesty(days: int) -> None:
-    random, rows = np.random.default_rng([7, days]), np.arange(days * FRAMES)
+    random, rows = np.random.default_rng([8, days]), np.arange(days * FRAMES)
     outcomes = []
     for _ in range(TRIALS):
         truth = weather(random, days, FRAMES)

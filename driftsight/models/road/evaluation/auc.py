@@ -1,9 +1,11 @@
 """The area under the ROC curve. Wet frames are the positives."""
 
 import numpy as np
+from scipy.special import ndtr, stdtrit
 
 from driftsight.detectors.arrays import Floats
 from driftsight.detectors.ood.separation import Roc
+from driftsight.models.road.evaluation.delong import fewest_blocks
 from driftsight.models.road.timeline import Flags, Indices
 
 RESAMPLES = 1000
@@ -24,7 +26,9 @@ def auc(truth: Flags, scores: Floats) -> float:
 
 
 def auc_interval(truth: Flags, scores: Floats, blocks: Indices) -> tuple[float, float]:
-    """The 95% percentile interval when whole blocks, numbered from 0, are drawn with replacement."""
+    """The 95% bootstrap interval from whole blocks, numbered from 0. NaN unless each class is in two."""
+    if (fewest := fewest_blocks(truth, blocks)) < 2:
+        return np.nan, np.nan
     order = np.argsort(scores)
     wet, dry = order[truth[order]], order[~truth[order]]
     below, up_to = (np.searchsorted(scores[dry], scores[wet], side) for side in ("left", "right"))
@@ -38,5 +42,7 @@ def auc_interval(truth: Flags, scores: Floats, blocks: Indices) -> tuple[float, 
         weights = drawn[wet_blocks]
         if pairs := weights.sum() * dry_sums[-1]:
             areas.append(weights @ (dry_sums[below] + dry_sums[up_to]) / (2 * pairs))
-    low, high = np.quantile(areas, [0.025, 0.975])
+    # Plain percentiles are too close together for few blocks, so they are widened as t widens z.
+    tail = ndtr(np.sqrt(fewest / (fewest - 1)) * stdtrit(fewest - 1, 0.025))
+    low, high = np.quantile(areas, [tail, 1 - tail])
     return float(low), float(high)

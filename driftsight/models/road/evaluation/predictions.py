@@ -79,8 +79,10 @@ class Predictions:
 
     def periods(self, seconds: float) -> Indices:
         """Numbers each site's days, or hours, by its own clock."""
-        period = self.local_times // seconds
-        return np.cumsum(np.r_[False, (period[1:] != period[:-1]) | (self.sites[1:] != self.sites[:-1])])
+        period, site = self.local_times // seconds, np.cumsum(np.r_[False, self.sites[1:] != self.sites[:-1]])
+        # A clock that is turned back reopens no period.
+        rising = np.maximum.accumulate(period + site * (np.ptp(period) + 1))
+        return np.unique(rising, return_inverse=True)[1]
 
 
 def read_predictions(path: Path, sites: Mapping[str, Site] | None = None) -> Predictions:
@@ -140,7 +142,5 @@ def _score(line: int, cell: str) -> float:
     except ValueError:
         score = math.nan
     if not abs(score) < LARGEST_SCORE:
-        raise DriftsightError(
-            f"line {line}: the score {cell!r} is not a number below {LARGEST_SCORE:g} in size."
-        )
+        raise DriftsightError(f"line {line}: the score {cell!r} is not a number, or is too large.")
     return score

@@ -112,9 +112,10 @@ def _result(
         threshold = default_threshold(frames)
     elif not math.isfinite(threshold):
         raise DriftsightError("--threshold must be a finite number.")
-    matching, interval = matching_at(frames, threshold), (np.nan, np.nan)
-    if blocks.fewest > 1:
-        interval = auc_interval(frames.wet, frames.scores, blocks.numbers)
+    matching, interval = (
+        matching_at(frames, threshold),
+        auc_interval(frames.wet, frames.scores, blocks.numbers),
+    )
     hours = (frames.local_times % DAY // HOUR).astype(int)
     whole, by_site, by_hour = (
         tallies(frames, threshold, matching, keys) for keys in (np.zeros_like(hours), frames.sites, hours)
