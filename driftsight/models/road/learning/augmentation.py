@@ -27,12 +27,12 @@ def augmented(clips: Tensor, strength: float) -> Tensor:
         grid = _warps(count, height, width, strength)
         planes = functional.grid_sample(planes, grid, padding_mode="reflection", align_corners=False)
         pixels = planes.reshape(count, frames, 3, height, width)
-        if frames > 1:
-            pixels = pixels * light_factors(count, frames, strength)[..., None, None, None]
         pixels = pixels + strength * BRIGHTNESS * _between(-1, 1, count, 1, 1, 1, 1)
         pixels = pixels + strength * NOISE * torch.rand(count, 1, 1, 1, 1) * torch.randn_like(pixels[:, :1])
         kept = torch.rand(count, 1, *DROPOUT_GRID) > strength * _between(*DROPPED_SHARES, count, 1, 1, 1)
         pixels = pixels * functional.interpolate(kept.float(), (height, width))[:, None]
+        if frames > 1:
+            pixels = pixels * light_factors(count, frames, strength)[..., None, None, None]
     return pixels.clamp(0, 255).permute(0, 1, 3, 4, 2)
 
 

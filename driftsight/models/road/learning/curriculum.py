@@ -126,7 +126,7 @@ class _Curriculum:
         footage = self._footage
         scores = self._lessons.scores(model, footage.splits != TRAIN)
         everything = Predictions(footage.sites, footage.times, footage.offsets, footage.labels, scores)
-        validation, test = (everything[footage.splits == split].labelled for split in (VALIDATION, TEST))
+        validation, test = everything[footage.splits == VALIDATION].labelled, everything[footage.splits == TEST]
         model = model.copy(threshold=best_threshold(validation)).eval()
         self.steps.append(Step(name, model, auc(validation.wet, validation.scores), targets))
         if is_first_process():
