@@ -8,7 +8,7 @@ from typing import Self
 
 from pydantic import BaseModel
 from safetensors.torch import save
-from torch import Tensor
+from torch import Tensor, empty_like
 from torch.optim import Optimizer
 
 from driftsight.errors import DriftsightError
@@ -76,8 +76,12 @@ class Checkpoint:
     def restore(self, task: Task, optimiser: Optimizer) -> None:
         task.load_state_dict(self.part("last"))
         state = optimiser.state_dict()
-        indices = (index for group in state["param_groups"] for index in group["params"])
-        moments = {index: found for index in indices if (found := self.part(f"optimiser/{index}"))}
+        weights = (weight for group in optimiser.param_groups for weight in group["params"])
+        moments = {
+            index: {name: _laid_out_like(weight, moment) for name, moment in found.items()}
+            for index, weight in enumerate(weights)
+            if (found := self.part(f"optimiser/{index}"))
+        }
         optimiser.load_state_dict(state | {"state": moments})
 
     def part(self, prefix: str) -> dict[str, Tensor]:
@@ -86,6 +90,11 @@ class Checkpoint:
 
     def _put(self, prefix: str, tensors: dict[str, Tensor]) -> None:
         self.tensors |= {f"{prefix}/{name}": tensor.to("cpu", copy=True) for name, tensor in tensors.items()}
+
+
+def _laid_out_like(weight: Tensor, moment: Tensor) -> Tensor:
+    """The fused optimiser pairs them by their places in memory, and a file keeps no channels-last layout."""
+    return empty_like(weight).copy_(moment) if moment.shape == weight.shape else moment
 
 
 def checkpoint_path(model: Path) -> Path:
