@@ -19,6 +19,8 @@ SourceLike = str | os.PathLike[str] | np.ndarray | Iterable[Content | str | Fram
 
 # What macOS and Synology leave beside pictures, apart from hidden files.
 _HOUSEKEEPING = ("__MACOSX", "@eaDir")
+# Beside images/, these hold a segmenter's labels, which are no frames.
+_LABELS = ("masks", "text")
 # The first few may be damaged.
 FRAMES_TRIED = 20
 
@@ -78,8 +80,10 @@ def _open_path(path: Path) -> Source:
 
 
 def _image_files(folder: Path, ancestors: set[Path]) -> Iterator[Path]:
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith(".") or path.name in _HOUSEKEEPING:
+    paths = sorted(folder.iterdir())
+    labels = _LABELS if {"images", "masks"} <= {path.name.lower() for path in paths} else ()
+    for path in paths:
+        if path.name.startswith(".") or path.name in _HOUSEKEEPING or path.name.lower() in labels:
             continue
         if not path.is_dir():
             if path.suffix.lower() in SUFFIXES:

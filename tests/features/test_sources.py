@@ -100,6 +100,14 @@ def test_frames_are_put_in_time_order_only_if_all_have_one(tmp_path):
     assert [frame.id for frame in manifest(tmp_path, rows + "x,\n").in_time_order()] == ["late", "early", "x"]
 
 
+def test_masks_beside_images_are_no_frames(tmp_path):
+    frames = ["faces/masks/a.png", "faces/text/a.png", "pages/images/a.png"]
+    for name in (*frames, "pages/Masks/a.png", "pages/text/a.png"):
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).touch()
+    assert [frame.content for frame in open_source(tmp_path).frames] == [tmp_path / name for name in frames]
+
+
 def test_a_folder_is_read_in_name_order_without_its_clutter(tmp_path):
     for name in [
         "b/2.PNG",
