@@ -15,7 +15,9 @@ from driftsight.features.graphs.prepare import prepare_graph
 from driftsight.features.manifest import read_manifest
 from driftsight.models.segmentation import training
 from driftsight.models.segmentation.storage import load
+from driftsight.monitor.results import Progress
 from driftsight.settings import EncoderOptions
+from tests.training.toy import Interrupting
 
 
 def documents(*arguments):
@@ -88,6 +90,14 @@ def test_retraining_starts_from_the_old_weights(segmenter, unseen, tmp_path):
     assert torch.allclose(load(out).classifier.weight, load(segmenter).classifier.weight, atol=1e-5)
 
 
+def test_a_resumed_segmenter_equals_an_unbroken_one(unseen, tmp_path):
+    choices = training.Choices(folders=[unseen], size=(32, 32), epochs=3)
+    unbroken = training.train_segmenter(choices, tmp_path / "whole", Progress())
+    with pytest.raises(KeyboardInterrupt):
+        training.train_segmenter(choices, tmp_path / "broken", Interrupting(1))
+    assert training.train_segmenter(choices, tmp_path / "broken", Progress()).history == unbroken.history
+
+
 def test_pages_too_many_for_memory_train_the_same_model(tmp_path, monkeypatch):
     weights = []
     for budget in (training.CACHE_BYTES, 0):
@@ -117,7 +127,9 @@ def test_predict_passes_over_a_damaged_image(segmenter, tmp_path):
 def test_mistakes_are_named_and_nothing_is_overwritten(segmenter, unseen, tmp_path):
     (bare := write_pages(tmp_path / "bare", [1, 2])).joinpath("classes.txt").unlink()
     out, picture = tmp_path / "new.safetensors", unseen / "images" / "100.png"
+    (by_hand := tmp_path / "labelled.csv").write_text("path,quality,condition\na.jpg,1,healthy\n")
     for arguments, message in [
+        (("evaluate", segmenter, unseen, "--qualities", by_hand), "would be overwritten"),
         (("predict", segmenter, unseen, "--out", unseen), "not an empty folder"),
         (("train", unseen, "--out", picture), "would be overwritten"),
         (("train", "--start-from", segmenter, "--out", segmenter), "would be overwritten"),

@@ -44,6 +44,14 @@ def test_white_is_the_second_of_two_classes(folder, mode):
     assert np.array_equal(read(folder, Image.fromarray(MASK == 1).convert(mode), CLASSES[:2]), MASK == 1)
 
 
+def test_white_is_no_class_on_any_page_if_one_page_shows_that(folder):
+    Image.new("RGB", (30, 40)).save(folder / "Images" / "b.png")
+    masks = [np.uint8([0, 0, 255])[MASK], np.uint8([0, 1, 255])[MASK]]
+    for name, mask in zip(("a.v2.png", "b.png"), masks, strict=True):
+        Image.fromarray(mask).save(folder / "masks" / name)
+    assert np.array_equal([page().mask for page in labelled_pages(folder, CLASSES[:2])], masks)
+
+
 def test_a_folders_own_order_of_classes_is_followed(folder):
     (folder / "classes.txt").write_text("Table\r\nbackground\r\n\r\nlogo\r\n", encoding="utf-8-sig")
     assert np.array_equal(read(folder, Image.fromarray(MASK)), np.array([2, 0, 1])[MASK])
@@ -71,7 +79,10 @@ def test_a_damaged_image_is_named(folder):
         read(folder, Image.fromarray(MASK))
 
 
-@pytest.mark.parametrize(("text", "message"), [("a", "2 to 255"), ("a,A", "twice"), ("0,a\n1,b", "numbers")])
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("a", "2 to 255"), ("a,A", "twice"), ("0,a\n1,b", "numbers"), ("a\nb, long\nc", "one to a line")],
+)
 def test_a_wrong_list_of_classes_is_named(text, message):
     with pytest.raises(DriftsightError, match=message):
         parse_classes(text, "classes.txt")

@@ -54,8 +54,9 @@ def on_folders(
 
 def check_qualities_file(path: Path) -> None:
     check_writable(path, [])
-    if path.exists() and path.stat().st_size and not path.read_bytes().startswith(b"path,quality"):
-        raise DriftsightError(f"{path} is no list of qualities, and would be overwritten.")
+    header = ",".join(QUALITY_COLUMNS).encode()
+    if path.exists() and path.stat().st_size and not path.read_bytes().startswith(header):
+        raise DriftsightError(f"{path} is not from `documents evaluate`, and would be overwritten.")
 
 
 def _count(model: Segmenter, pages: Sequence[LazyPage], progress: Progress) -> Counts:

@@ -13,7 +13,7 @@ from driftsight.features.decoding import decode, upright_size
 from driftsight.features.sources import open_source
 from driftsight.files import read_text
 from driftsight.models.in_threads import in_threads
-from driftsight.models.segmentation.masks import parse_classes, read_mask, read_text_mask
+from driftsight.models.segmentation.masks import is_white_a_class, parse_classes, read_mask, read_text_mask
 from driftsight.models.segmentation.ocr import Box, find_words, word_mask
 from driftsight.models.segmentation.pages import UNLABELLED, Page, naming
 from driftsight.monitor.results import Progress
@@ -30,15 +30,17 @@ class PageFiles:
     mask: Path | None = None
     # The model's number for each class of the mask.
     numbers: tuple[int, ...] = ()
+    white_is_class: bool = False
     # From OCR, in place of `text`.
     words: Sequence[Box] = ()
 
     def __call__(self) -> Page:
         with naming(self.image):
             shape = self._shape()
-        mask = (
-            read_mask(self.mask, shape, self.numbers) if self.mask else np.full(shape, UNLABELLED, np.uint8)
-        )
+        if self.mask:
+            mask = read_mask(self.mask, shape, self.numbers, self.white_is_class)
+        else:
+            mask = np.full(shape, UNLABELLED, np.uint8)
         text = read_text_mask(self.text, shape) if self.text else word_mask(self.words, shape)
         return Page(self.image, mask, text)
 
@@ -83,7 +85,8 @@ def labelled_pages(folder: Path, classes: Sequence[str]) -> list[PageFiles]:
     if bare := [page for page in pages if page.name not in masks]:
         more = f", and nor have {len(bare) - 1} more" if bare[1:] else ""
         raise DriftsightError(f"{bare[0].image} has no mask {mask_folder / bare[0].name}.png{more}.")
-    return [replace(page, mask=masks[page.name], numbers=numbers) for page in pages]
+    white = len(numbers) == 2 and is_white_a_class(masks[page.name] for page in pages)
+    return [replace(page, mask=masks[page.name], numbers=numbers, white_is_class=white) for page in pages]
 
 
 def with_words(pages: Sequence[PageFiles], progress: Progress) -> list[PageFiles]:
