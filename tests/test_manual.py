@@ -1,12 +1,16 @@
 """The manual's examples run as written, with the default encoder."""
 
+import contextlib
 import json
 import re
 import subprocess
 import sys
 
 import pytest
+from typer.testing import CliRunner
 
+from driftsight import Reference
+from driftsight.cli import app
 from driftsight.features.sources import open_source
 from driftsight.settings import load_settings
 from tests.support import ROOT, pictures, run, write_pictures
@@ -31,6 +35,24 @@ def test_the_readme_commands(workplace):
     assert "stem (64), stage1 (64), stage2 (128), stage3 (256), stage4 (512)" in fit.stdout
     assert "Drift in 1 of 1 judged windows." in scan.stdout
     assert sum(json.loads(line)["ood"] for line in score.stdout.splitlines()) > 90
+
+
+def test_the_commands_for_documents(tmp_path):
+    smaller = {
+        "train": "--pages 8 --epochs 1 --size 48x64",
+        "evaluate": "--pages 4",
+        "generate": "--count 40",
+        "fit": "--window 10 --precision float32 --threads 1",
+    }
+    script = example("docs/documents.md", "sh") + example("docs/invoices.md", "sh")
+    with contextlib.chdir(tmp_path):
+        for _, *words in map(str.split, script.splitlines()):
+            words += smaller.get(words[words[0] == "documents"], "").split()
+            result = CliRunner().invoke(app, words)
+            assert result.exit_code == 0, (words, result.exception)
+    assert len(list(tmp_path.glob("predicted/overlays/*.jpg"))) == 40
+    assert Reference.load(tmp_path / "invoices.ref").contents.encoder.size == (48, 64)
+    assert len(re.findall(",(colour|stamp),", (tmp_path / "today/manifest.csv").read_text())) == 12
 
 
 def test_the_python_example(workplace):
