@@ -33,4 +33,4 @@ class HarmRecord:
 def least_quality(reference: Reference) -> float | None:
     """The least that is harmless, if the reference estimates quality."""
     estimator = reference.contents.quality
-    return rounded(estimator.healthy - estimator.tolerated_loss) if estimator else None
+    return rounded(estimator.least) if estimator else None

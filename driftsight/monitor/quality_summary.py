@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from driftsight.detectors.quality.estimator import QualityEstimator
-from driftsight.detectors.quality.validation import FEWEST_KINDS, Validation
+from driftsight.detectors.quality.validation import FEWEST_KINDS
 from driftsight.monitor.quality import independent_frames
 from driftsight.monitor.reference import Contents
 
@@ -20,11 +20,10 @@ def summarise_quality(contents: Contents) -> Iterator[tuple[str, str]]:
     )
     if estimator.validation.worst:
         yield "Worst seen", _worst(estimator)
-    yield "Validation", _validation(estimator.validation)
+    yield "Validation", _validation(estimator)
     baseline = next(filter(None, contents.streams.values()), contents.baseline)
-    if (
-        chance := estimator.chance(independent_frames(contents.windowing.frames, baseline))
-    ) > estimator.tolerated_loss:
+    chance = estimator.chance(independent_frames(contents.windowing.frames, baseline))
+    if chance > estimator.tolerated_loss:
         yield (
             "Caution",
             f"Chance alone moves a window's quality by up to {chance:.3f}, so none will be called harmless. "
@@ -38,7 +37,8 @@ def _worst(estimator: QualityEstimator) -> str:
     return listed + ", ..." * (len(ranked) > MOST_LISTED)
 
 
-def _validation(validation: Validation) -> str:
+def _validation(estimator: QualityEstimator) -> str:
+    validation = estimator.validation
     kinds = len(validation.worst)
     if not kinds:
         return "None: all labelled frames look healthy, so no drift will be judged. Add drifted ones."
@@ -47,6 +47,8 @@ def _validation(validation: Validation) -> str:
             f"None: that takes {FEWEST_KINDS} kinds of drift, and the frames show {kinds}. "
             "Other kinds will not be judged."
         )
+    if not estimator.has_seen_harm:
+        return "None: no labelled drift does harm, so other kinds will not be judged. Add stronger drift."
     weak = " New kinds of drift are told poorly." * (validation.error > 0.75 * validation.constant_error)
     return (
         f"On each of {kinds} kinds of drift, when left out, it errs by {validation.error:.3f} on average, "

@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 
 from driftsight import DriftsightError, Frame, Monitor, fit
+from driftsight.detectors.quality.estimator import QualityEstimator
+from driftsight.detectors.quality.signs import Rows
 from driftsight.monitor.summary import summarise
 from tests.quality.support import HEALTHY, KNOWN, WIDTH, WINDOW, draw, labelled, reference, window
 
@@ -12,6 +14,10 @@ from tests.quality.support import HEALTHY, KNOWN, WIDTH, WINDOW, draw, labelled,
 def judge(rows, kinds=KNOWN, named=True):
     [found] = Monitor(reference(kinds, named)).scan(rows)
     return found.quality
+
+
+def unnamed(features):
+    return Rows(features, [""] * len(features))
 
 
 @pytest.mark.parametrize("named", [True, False])
@@ -26,20 +32,49 @@ def test_a_new_kind_is_estimated_covered_and_never_wrongly_called_harmless(named
     assert "harmless" not in verdicts
 
 
-def test_healthy_windows_are_mostly_harmless_and_covered():
+def test_healthy_windows_are_harmless_and_covered():
     rows, qualities = draw(200 * WINDOW, seed=3)
     found = [each.quality for each in Monitor(reference()).scan(rows)]
     truths = qualities.reshape(-1, WINDOW).mean(axis=1)
-    verdicts = [quality.verdict for quality in found]
-    assert "harmful" not in verdicts
-    assert verdicts.count("harmless") > 0.85 * len(verdicts)
-    assert np.mean([q.low <= truth <= q.high for q, truth in zip(found, truths, strict=True)]) > 0.9
+    assert [quality.verdict for quality in found].count("harmless") >= 0.99 * len(found)
+    assert np.mean([q.low <= truth <= q.high for q, truth in zip(found, truths, strict=True)]) > 0.92
     assert found[0].healthy == pytest.approx(HEALTHY, abs=0.01)
+
+
+@pytest.mark.parametrize("own_frames", [False, True])
+def test_healthy_windows_are_covered_at_the_stated_rate(own_frames):
+    """Over many fits, since one fit's error on the healthy quality is in all of its windows."""
+    covered = []
+    for seed in range(1000, 1060, 3):
+        healthy = draw(500, seed=seed)
+        conditions = [healthy if own_frames else draw(200, seed=seed + 1)]
+        conditions += [draw(40, kind, steps, seed + 1) for kind in KNOWN for steps in (1, 2, 4)]
+        features, qualities = map(np.concatenate, zip(*conditions, strict=True))
+        names = np.repeat(range(len(conditions)), [len(own) for own, _ in conditions]).astype(str).tolist()
+        fitted = QualityEstimator.fit(unnamed(healthy[0]), [WIDTH], unnamed(features), qualities, names, 0.05)
+        traffic, truths = (part.reshape(60, WINDOW, -1) for part in draw(60 * WINDOW, seed=seed + 2))
+        found = [
+            fitted.estimate(fitted.tallies(unnamed(each)).mean(axis=0), WINDOW, False) for each in traffic
+        ]
+        covered += [each.low <= truth.mean() <= each.high for each, truth in zip(found, truths, strict=True)]
+        assert fitted.healthy == pytest.approx(HEALTHY, abs=0.01)
+    assert np.mean(covered) >= 0.95
+
+
+def test_labels_that_show_no_harm_cannot_vouch_for_a_new_kind():
+    coping = [replace(frame, quality=HEALTHY) for frame in labelled()]
+    fitted = fit(draw(500)[0], quality=coping, window=WINDOW, threads=1)
+    verdicts = [
+        next(Monitor(fitted).scan(window(kind, 3, 0.4)[0])).quality.verdict for kind in ("blur", "new")
+    ]
+    assert verdicts == ["harmless", "unknown"]
+    assert "no labelled drift does harm" in dict(summarise(fitted))["Validation"]
 
 
 def test_a_kind_is_harmless_only_once_labels_show_it():
     rows, _ = window("logo", 2)
     assert judge(rows).verdict != "harmless"
+    assert judge(window("logo", 2, 0.4)[0], kinds=(*KNOWN, "logo")).verdict == "harmless"
     found = judge(rows, kinds=(*KNOWN, "logo"))
     assert (found.verdict, found.estimate) == ("harmless", pytest.approx(HEALTHY, abs=0.02))
 

@@ -29,14 +29,14 @@ def test_the_residual_is_what_principal_axes_leave():
     healthy, new = draw(480)[0], draw(20, "fog", 2)[0]
     axes = PCA(12).fit(healthy)
     left = np.linalg.norm(new - axes.inverse_transform(axes.transform(new)), axis=1)
-    assert np.exp(TapShape.fit(healthy).measure(new)[0][:, 0]) == pytest.approx(left, rel=1e-3)
+    assert np.exp(TapShape.fit(healthy, 12).measure(new)[0][:, 0]) == pytest.approx(left, rel=1e-3)
 
 
 def test_chance_is_taken_out_of_a_moves_size():
     def rows(count, *how, **seed):
         return Rows(draw(count, *how, **seed)[0], [""] * count)
 
-    reader = SignReader.fit(rows(4000), [WIDTH])
+    reader, _ = SignReader.fit(rows(4000), [WIDTH])
     moves = reader(rows(4000, "fog", 0.7, seed=1)).moves.reshape(-1, 10, WIDTH)
     sizes = reader.size(moves.mean(axis=1), np.square(moves).sum(axis=2).mean(axis=1), 10)
     assert np.square(sizes).mean() == pytest.approx(np.square(moves.mean(axis=(0, 1))).sum(), rel=0.1)
@@ -47,7 +47,7 @@ def test_a_change_that_the_last_tap_damps_has_less_growth():
         taps = [draw(400, "fog", each, seed)[0] for seed, each in enumerate(steps)]
         return Rows(np.hstack(taps), [""] * 400)
 
-    reader = SignReader.fit(scores(0, 0), [WIDTH] * 2)
+    reader, _ = SignReader.fit(scores(0, 0), [WIDTH] * 2)
     grown, kept, damped = (reader(scores(*steps)).scores[:, -1].mean() for steps in ((0, 2), (2, 2), (5, 2)))
     assert grown > 2 * kept > 4 * damped
 

@@ -57,8 +57,8 @@ class QualityEstimator(Fitted):
         tolerated_loss: float,
     ) -> Self:
         """`rows`, `qualities` and the `names` of their conditions are those of the labelled frames."""
-        reader = SignReader.fit(healthy, widths)
-        usual, signs = reader(healthy), reader(rows)
+        reader, usual = SignReader.fit(healthy, widths)
+        signs = _as_if_new(reader(rows), rows, usual, healthy)
         usual_terms, reach = usual.scores.mean(axis=0), REACH * max(usual.radii.max(), signs.radii.max())
         kinds, groups = zip(*find_conditions(names, signs, usual.radii, reader), strict=True)
         counts, tallies = np.array([len(group) for group in groups]), _tallies(signs, usual_terms, reach)
@@ -68,15 +68,18 @@ class QualityEstimator(Fitted):
                 "None of the labelled frames look like the healthy ones, so a loss cannot be told. "
                 "Add healthy frames with their quality, under a condition of their own."
             )
+        # What the trend sees in healthy frames is chance, and must not move the healthy quality.
+        samples.terms[calm] *= samples.size[calm, None] / CALM
         means = np.array([qualities[group].mean() for group in groups])
         variances = np.array([_variance(qualities[group]) for group in groups])
         drifts, numbers = np.unique(np.array(kinds)[~calm], return_inverse=True)
         labelled = Labelled(samples, means, variances / counts, np.full(len(groups), -1))
         labelled.kinds[~calm] = numbers
+        # The trend has noise of its own, and may also follow the noise of the quality.
+        errors = qualities + signs.scores @ Regression.fit(labelled, reader.trust).slopes
+        variances += [errors[group].var() - qualities[group].var() for group in groups]
+        labelled = labelled._replace(noise=(variances := variances.clip(LEAST_VARIANCE)) / counts)
         regression = Regression.fit(labelled, reader.trust)
-        # A window's estimate has noise of its own, and may also follow the noise of its quality.
-        errors = qualities + signs.scores @ regression.slopes
-        variances = (variances + [errors[group].var() - qualities[group].var() for group in groups]).clip(0)
         variance = np.average(variances[calm], weights=counts[calm])
         losses = (regression.healthy - means).clip(0)
         return cls(
@@ -100,6 +103,10 @@ class QualityEstimator(Fitted):
         """The lowest quality that is harmless."""
         return self.healthy - self.tolerated_loss
 
+    @property
+    def has_seen_harm(self) -> bool:
+        return min(self.validation.worst.values(), default=1) < self.least
+
     def tallies(self, rows: Rows) -> Floats:
         return _tallies(self.signs(rows), self.usual_terms, self.reach)
 
@@ -108,13 +115,13 @@ class QualityEstimator(Fitted):
         sample, beyond = _sample(means, worth, self.signs), float(means[0])
         forecast = self.regression(sample)
         value, stake, novelty = map(float, forecast)
-        factor, chance = (
-            math.exp(self.validation.width * forecast.doubt),
-            self.chance(worth, self.healthy - value),
-        )
+        factor = math.exp(self.validation.width * forecast.doubt)
+        chance = self.chance(worth, self.healthy - value)
         low = value - math.hypot(stake * (factor - 1), chance) - beyond * value
         high = value + math.hypot(stake * (1 - 1 / factor), chance)
-        unproven = self.validation.error is None and novelty > MOST_NOVELTY and (drift or sample.size >= CALM)
+        # Kinds that all do no harm foretell each other well, and say nothing of the next.
+        validated = self.validation.error is not None and self.has_seen_harm
+        unproven = not validated and novelty > MOST_NOVELTY and (drift or sample.size >= CALM)
         return Estimate(value, max(0.0, low), min(1.0, high), not unproven and beyond <= MOST_BEYOND)
 
     def chance(self, worth: float, loss: float = 0) -> float:
@@ -126,6 +133,13 @@ class QualityEstimator(Fitted):
         if not estimate.judged or estimate.low < self.least <= estimate.high:
             return "unknown"
         return "harmful" if estimate.high < self.least else "harmless"
+
+
+def _as_if_new(signs: Signs, rows: Rows, usual: Signs, healthy: Rows) -> Signs:
+    """Labelled frames that are also among the healthy ones take the scores that they have there."""
+    known = {row.tobytes(): scores for row, scores in zip(healthy.features, usual.scores, strict=True)}
+    scores = [known.get(row.tobytes(), own) for row, own in zip(rows.features, signs.scores, strict=True)]
+    return signs._replace(scores=np.array(scores))
 
 
 def _tallies(signs: Signs, usual_terms: Floats, reach: float) -> Floats:

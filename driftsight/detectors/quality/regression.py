@@ -11,7 +11,7 @@ from driftsight.detectors.arrays import Fitted, Floats, Integers, StoredFloats
 from driftsight.detectors.quality.trend import fit_trend
 
 # The loss that a move of length 1 puts at stake where the trend sees none.
-STAKE_OF_A_MOVE = 0.1
+STAKE_OF_A_MOVE = 0.15
 # Under any one kind of drift, the trend errs by about this share of the stake.
 TREND_ERROR = 0.5
 # The share of that error's variance which stays for a known kind at another strength.

@@ -8,8 +8,8 @@ import numpy as np
 from driftsight.detectors.arrays import Fitted, Floats, Integers, StoredFloats, split_taps
 from driftsight.detectors.whitening import radii_of
 
-# So few that the reference's own frames, which are often the labelled ones, lie hardly nearer than others.
 MOST_AXES, FRAMES_PER_AXIS = 12, 40
+FOLDS = 8
 FEWEST_IN_STREAM = 20
 LEAST_SPREAD = 0.02
 # Keeps logarithms finite, as a share of a healthy frame's length.
@@ -49,11 +49,11 @@ class TapShape(Fitted):
     floor: float
 
     @classmethod
-    def fit(cls, tap: Floats) -> Self:
+    def fit(cls, tap: Floats, most_axes: int) -> Self:
         count, width = tap.shape
         mean = tap.mean(axis=0, dtype=np.float64)
         variances, axes = np.linalg.eigh((tap - mean).T @ (tap - mean) / count)
-        rest = width - min(MOST_AXES, width // 2, count // FRAMES_PER_AXIS)
+        rest = width - min(most_axes, width // 2)
         floor = TINY * (float(np.linalg.norm(mean)) + float(variances.sum()) ** 0.5) or TINY
         kept = np.append(variances[rest:], variances[:rest].mean()).clip(0)
         return cls(
@@ -94,21 +94,20 @@ class SignReader(Fitted):
     frames: int
 
     @classmethod
-    def fit(cls, healthy: Rows, widths: list[int]) -> Self:
-        shapes = [TapShape.fit(tap) for tap in split_taps(healthy.features, widths)]
-        raw, (names, numbers) = (
-            _read(shapes, healthy.features),
-            np.unique(healthy.streams, return_inverse=True),
-        )
+    def fit(cls, healthy: Rows, widths: list[int]) -> tuple[Self, Signs]:
+        """The reader, and the healthy frames' signs as they would be on new frames."""
+        shapes, raw = _fit_shapes(healthy.features, widths)
+        names, numbers = np.unique(healthy.streams, return_inverse=True)
         counts = np.bincount(numbers)
         own = np.flatnonzero((counts >= FEWEST_IN_STREAM) & (len(names) > 1))
-        return cls(
+        reader = cls(
             shapes=shapes,
             spread=raw.scores.std(axis=0).clip(LEAST_SPREAD),
             pooled=Usual.of(raw, np.arange(len(numbers))),
             by_stream={str(names[each]): Usual.of(raw, np.flatnonzero(numbers == each)) for each in own},
             frames=counts[own].min(initial=len(numbers)),
         )
+        return reader, reader._beyond_usual(raw, healthy.streams)
 
     @property
     def trust(self) -> Floats:
@@ -116,8 +115,10 @@ class SignReader(Fitted):
         return np.append(np.outer(DEPTH ** -np.arange(len(self.shapes))[::-1], TRUST), GROWTH_TRUST)
 
     def __call__(self, rows: Rows) -> Signs:
-        raw = _read(self.shapes, rows.features)
-        usual = [self.by_stream.get(stream, self.pooled) for stream in rows.streams]
+        return self._beyond_usual(_read(self.shapes, rows.features), rows.streams)
+
+    def _beyond_usual(self, raw: Signs, streams: Sequence[str]) -> Signs:
+        usual = [self.by_stream.get(stream, self.pooled) for stream in streams]
         scores = (raw.scores - [each.scores for each in usual]).clip(0) / self.spread
         residuals = scores[:, :: len(TRUST)]
         growth = residuals[:, -1] - DAMPING * residuals[:, -2:-1].sum(axis=1)
@@ -132,6 +133,19 @@ class SignReader(Fitted):
         square = np.square(move).sum(axis=-1)
         by_chance = (mean_square - square) / np.maximum(1, count - 1) * (1 + count / self.frames)
         return np.asarray(np.sqrt((square - by_chance).clip(0)))
+
+
+def _fit_shapes(features: Floats, widths: list[int]) -> tuple[list[TapShape], Signs]:
+    """Frames lie nearer to axes that were fitted on them, so each is scored by the others' axes."""
+    most_axes = min(MOST_AXES, len(features) // FRAMES_PER_AXIS)
+
+    def shapes_of(chosen: Floats) -> list[TapShape]:
+        return [TapShape.fit(tap, most_axes) for tap in split_taps(chosen, widths)]
+
+    raw, folds = _read(shapes := shapes_of(features), features), np.arange(len(features)) % FOLDS
+    for fold in np.unique(folds):
+        raw.scores[folds == fold] = _read(shapes_of(features[folds != fold]), features[folds == fold]).scores
+    return shapes, raw
 
 
 def _read(shapes: list[TapShape], features: Floats) -> Signs:

@@ -38,10 +38,8 @@ class Validation(Fitted):
         for each in np.unique(fold[drifted]):
             fitted_on, left_out = labelled.only(fold != each), labelled.only(fold == each)
             forecast = Regression.fit(fitted_on, trust)(left_out.samples)
-            errors[fold == each], ratios[fold == each] = (
-                forecast.quality - left_out.quality,
-                _ratios(forecast, left_out),
-            )
+            errors[fold == each] = forecast.quality - left_out.quality
+            ratios[fold == each] = _ratios(forecast, left_out)
             constant_errors[fold == each] = np.median(fitted_on.quality) - left_out.quality
         spread = np.square(ratios[drifted]).mean() ** 0.5
         return cls(
