@@ -35,7 +35,9 @@ def main(folder: Path) -> None:
     (features,) = encoder.taps([decode(folder / row["path"], encoder.size) for row in rows])
     wet, sites = np.array([row["label"] == "wet" for row in rows]), [row["site"] for row in rows]
     probe = make_pipeline(StandardScaler(), LogisticRegression(C=0.1, max_iter=1000))
-    scores = cross_val_predict(probe, features, wet, groups=sites, cv=LeaveOneGroupOut(), method="decision_function")
+    scores = cross_val_predict(
+        probe, features, wet, groups=sites, cv=LeaveOneGroupOut(), method="decision_function"
+    )
     print(f"AUC of a linear probe on unseen sites, over {len(rows)} frames: {roc_auc_score(wet, scores):.3f}")
 
 

@@ -30,4 +30,6 @@ def simulate(
             labels.update(day)
             progress.advance(1)
     counts = ", ".join(f"{count} {label}" for label, count in labels.most_common())
-    results.print(plain(f"Wrote {labels.total()} frames: {counts}. {out / FRAMES} lists them."), soft_wrap=True)
+    results.print(
+        plain(f"Wrote {labels.total()} frames: {counts}. {out / FRAMES} lists them."), soft_wrap=True
+    )

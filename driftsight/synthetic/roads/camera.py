@@ -15,7 +15,9 @@ class Camera:
         self._rng = rng
         self._font = ImageFont.load_default_imagefont()
         # Black text is only legible against the sky.
-        self._ink, caption_row = [("white", 1), ("black", 1), ("white", HEIGHT - CAPTION_HEIGHT - 1)][rng.integers(3)]
+        self._ink, caption_row = [("white", 1), ("black", 1), ("white", HEIGHT - CAPTION_HEIGHT - 1)][
+            rng.integers(3)
+        ]
         self._caption_at = (int(rng.integers(2, 14)), caption_row)
         self._target = rng.uniform(0.2, 0.28)
         columns, rows = pixel_centres()
@@ -28,7 +30,9 @@ class Camera:
         """Automatic exposure hides how bright the day is, and a dark road brightens all around it."""
         rng = self._rng
         gain = min(self._target / float(radiance.mean()), HIGHEST_GAIN)
-        balance = np.exp(rng.normal(0, 0.025, (3, 1, 1)) + rng.normal(0, 0.12)) * gain * (14 if stuck_open else 1)
+        balance = (
+            np.exp(rng.normal(0, 0.015, (3, 1, 1)) + rng.normal(0, 0.12)) * gain * (14 if stuck_open else 1)
+        )
         levels = 255 * np.sqrt(radiance * self._response * balance.astype(np.float32))
         start = rng.integers(len(self._noise) - levels.size)
         levels += self._noise[start : start + levels.size].reshape(levels.shape) * (1 + gain / 25)

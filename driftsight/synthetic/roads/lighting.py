@@ -51,14 +51,14 @@ class Lighting:
         sunlit = self._sunlit(moment)
 
         depth = moment.water * scene.pooling
-        soaked = depth / (depth + 0.12) * (0.1 + (scene.soaking - 0.1) * scene.road)
-        gloss = ramp(depth, 0.1, 0.85) * scene.road
+        soaked = depth / (depth + 0.16) * (0.1 + (scene.soaking - 0.1) * scene.road)
+        gloss = ramp(depth, 0.12, 0.65) * scene.road
         facing = max(height, 0.3 - 0.2 * math.cos(math.radians(moment.bearing)))
         direct = mix(sunlit * height, facing * (1 - moment.cloud), scene.standing)
         radiance = self._reflectance * (1 - soaked) * (sky_light + 0.8 * sun * direct)
         # A bright gap in the clouds ahead makes any road shine, and a dark bank dulls a wet one.
-        sky_ahead = math.exp(sum(0.3 * float(waves(np.array(moment.hours))) for waves in self._sky_ahead))
-        radiance += sky_light * sky_ahead * (scene.mirror * (scene.polish + 0.27 * gloss))
+        sky_ahead = math.exp(sum(0.25 * float(waves(np.array(moment.hours))) for waves in self._sky_ahead))
+        radiance += sky_light * sky_ahead * (scene.mirror * (scene.polish + 0.33 * gloss))
         if abs(moment.bearing) < 70 and clearness > 0:
             radiance += sun * self._glare(moment, sunlit, gloss)
 
@@ -72,7 +72,7 @@ class Lighting:
 
     def _sunlit(self, moment: Moment) -> Field:
         scene = self._scene
-        pattern = self._shadows(scene.across + self._wind * moment.hours, np.minimum(scene.ahead, 120))
+        pattern = self._shadows(scene.across + self._wind * moment.hours, scene.ahead) * scene.nearness
         edge = 4 * (moment.cloud - 0.55)
         shadow = scene.roadside.shadow(scene.across, scene.ahead, moment.elevation, moment.bearing)
         return ramp(pattern, edge - 0.25, edge + 0.25) * (1 - shadow)

@@ -5,7 +5,7 @@ from PIL import Image
 from scipy.ndimage import gaussian_filter
 
 from driftsight.synthetic.roads.fields import Field, Waves, colour, mix, ramp
-from driftsight.synthetic.roads.layout import HEIGHT, LANE, WIDTH, Layout, pixel_centres
+from driftsight.synthetic.roads.layout import FARTHEST, HEIGHT, LANE, WIDTH, Layout, pixel_centres
 from driftsight.synthetic.roads.roadside import plant_roadside
 
 # Layers are drawn this many times finer than the frame, for smooth edges.
@@ -26,11 +26,18 @@ class Scene:
         hills = layout.horizon - rng.uniform(0, 4) * (1.5 + Waves(rng, 110)(columns))
         road = ramp(abs(across), layout.half_width + 0.1, layout.half_width) * (ahead < ahead.max())
         tracks = np.exp(-(((abs((across + layout.lanes * LANE / 2) % LANE - LANE / 2) - 0.85) / 0.35) ** 2))
-        land = mix(GRASS, STRAW, ramp(Waves(rng, 25)(across, ahead / 2) + rng.uniform(-2, 2), -2, 2))
-        land *= 1 + 0.12 * Waves(rng, 2)(across, ahead / 2)
-        paved = mix(_asphalt(rng, layout, across, ahead, tracks), PAINT, _markings(rng, layout, across, ahead))
+        nearness = ramp(ahead, FARTHEST, 80)
+        fields = Waves(rng, 25)(across, ahead / 2) * nearness + rng.uniform(-2, 2)
+        land = mix(GRASS, STRAW, ramp(fields, -2, 2)) * (
+            1 + 0.12 * Waves(rng, 2)(across, ahead / 2) * nearness
+        )
+        paved = mix(
+            _asphalt(rng, layout, across, ahead, tracks), PAINT, _markings(rng, layout, across, ahead)
+        )
 
         self.reflectance = _shrink(mix(mix(land, paved, road), objects[:3], objects[3]))
+        # Patterns fade towards the horizon, where they would be finer than a pixel.
+        self.nearness = _shrink(nearness)
         self.standing = _shrink(objects[3])
         self.road = _shrink(road * (1 - objects[3]))
         self.sky = _shrink((rows < np.minimum(hills, layout.horizon)) * (1 - objects[3]))
@@ -44,7 +51,7 @@ class Scene:
         grazing = (1 - layout.height / np.hypot(layout.height, self.ahead)) ** 5
         self.mirror = self.road * open_sky * (0.03 + 0.97 * grazing)
         # The share of its brightness that soaked asphalt loses, and the gloss that tyres gave it when dry.
-        self.soaking = rng.uniform(0.4, 0.6)
+        self.soaking = rng.uniform(0.55, 0.72)
         self.polish = _shrink(rng.uniform(0.02, 0.08) * (uneven + tracks))
 
 
@@ -54,7 +61,9 @@ def _asphalt(rng: np.random.Generator, layout: Layout, across: Field, ahead: Fie
     shade *= 1 + 0.06 * Waves(rng, 4)(across, ahead / 4) + 0.04 * Waves(rng, 0.5)(across, ahead / 2)
     for _ in range(rng.integers(4)):
         lane = (rng.integers(layout.lanes) + 0.5 - layout.lanes / 2) * LANE
-        repaired = (abs(across - lane) < LANE / 2) & (abs(ahead - rng.uniform(12, 50)) < rng.lognormal(1.3, 0.9))
+        repaired = (abs(across - lane) < LANE / 2) & (
+            abs(ahead - rng.uniform(12, 50)) < rng.lognormal(1.3, 0.9)
+        )
         shade[repaired] *= rng.uniform(0.6, 0.9)
     warmth = rng.uniform(-0.05, 0.08)
     return shade * colour(1 + warmth, 1, 1 - warmth)

@@ -38,7 +38,10 @@ class Vehicle:
     def draw(self, view: View, layout: Layout) -> None:
         width, height, length = self.size
         half = width / 2
-        body, end, glass, shadow = (view.through_air(paint * view.light, self.ahead) for paint in (self.paint, 0.6 * self.paint, GLASS, UNDERNEATH))
+        body, end, glass, shadow = (
+            view.through_air(paint * view.light, self.ahead)
+            for paint in (self.paint, 0.6 * self.paint, GLASS, UNDERNEATH)
+        )
 
         def part(left: float, right: float, low: float, high: float, back: float = 0) -> tuple[slice, ...]:
             column, row, scale = layout.project(self.across, self.ahead + back)
@@ -49,7 +52,7 @@ class Vehicle:
         radiance = view.radiance
         radiance[part(-half - 0.1, half + 0.1, -0.15, 0.4)] = shadow
         # Cross-sections, from the far end on, make the roof and the side.
-        for back in np.linspace(length, 0, 2 + int(35 * length / self.ahead)).tolist():
+        for back in np.linspace(length, 0, 2 + int(70 * length / self.ahead)).tolist():
             radiance[part(-half, half, 0.3, height, back)] = body if back else end
         oncoming = self.across < 0
         if oncoming or self.size == CAR:
@@ -75,7 +78,9 @@ class Traffic:
 
     def draw(self, view: View, hours: float) -> None:
         rng, layout = self._rng, self._layout
-        vehicles = [Vehicle.random(rng, layout, rng.random() < 0.15, 110) for _ in range(rng.poisson(self._busy))]
+        vehicles = [
+            Vehicle.random(rng, layout, rng.random() < 0.15, 110) for _ in range(rng.poisson(self._busy))
+        ]
         if rng.random() < 0.07:
             vehicles.append(Vehicle.random(rng, layout, lorry=True, farthest=14))
         if self._stops_at <= hours < self._leaves_at:

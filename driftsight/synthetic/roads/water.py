@@ -4,7 +4,7 @@ import numpy as np
 
 from driftsight.synthetic.roads.fields import Field
 
-# The asphalt's texture holds this much, which only evaporation removes. Such a road is damp, and labelled dry.
+# The asphalt's texture holds this much, which only evaporation removes. Such a road is damp, yet `dry`.
 HELD = 0.12
 WET_ABOVE = 0.2
 
