@@ -2,6 +2,7 @@
 
 import typer
 
+from driftsight.cli.road.evaluate import evaluate
 from driftsight.cli.road.export import export
 from driftsight.cli.road.predict import predict
 from driftsight.cli.road.prepare import prepare
@@ -9,5 +10,5 @@ from driftsight.cli.road.simulate import simulate
 from driftsight.cli.road.train import train
 
 road = typer.Typer(no_args_is_help=True, help="Prepare, train, evaluate and run the wet-road model.")
-for command in (simulate, prepare, train, export, predict):
+for command in (simulate, prepare, train, export, predict, evaluate):
     road.command()(command)
