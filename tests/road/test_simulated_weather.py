@@ -57,7 +57,9 @@ def test_days_have_night_at_both_ends_and_roads_dry_gradually():
     assert np.median([moment.water for moment in after_wet]) > HELD
 
 
-@pytest.mark.parametrize(("days", "share", "labelled"), [(12, 0.4, 5), (12, 0.01, 1), (1, 0, 0), (365, 1, 365)])
+@pytest.mark.parametrize(
+    ("days", "share", "labelled"), [(12, 0.4, 5), (12, 0.01, 1), (1, 0, 0), (365, 1, 365)]
+)
 def test_every_site_has_its_days_and_its_share_of_labels(days, share, labelled):
     for site in plan_sites(4, days, share, seed=1):
         assert len(set(site.days)) == days

@@ -61,4 +61,4 @@ class Layout:
         return WIDTH / 2 + (across + self._middle(ahead)) * scale, self.horizon + self.height * scale, scale
 
     def _middle(self, ahead: Length) -> Length:
-        return (self.skew + self.bend * ahead) * ahead - self.offset  # type: ignore[no-any-return]
+        return (self.skew + self.bend * ahead) * ahead - self.offset

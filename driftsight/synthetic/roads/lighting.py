@@ -57,7 +57,9 @@ class Lighting:
         direct = mix(sunlit * height, facing * (1 - moment.cloud), scene.standing)
         radiance = self._reflectance * (1 - soaked) * (sky_light + 0.8 * sun * direct)
         # A bright gap in the clouds ahead makes any road shine, and a dark bank dulls a wet one.
-        sky_ahead = math.exp(sum(0.25 * float(waves(np.array(moment.hours, float))) for waves in self._sky_ahead))
+        sky_ahead = math.exp(
+            sum(0.25 * float(waves(np.array(moment.hours, float))) for waves in self._sky_ahead)
+        )
         radiance += sky_light * sky_ahead * (scene.mirror * (scene.polish + 0.33 * gloss))
         if abs(moment.bearing) < 70 and clearness > 0:
             radiance += sun * self._glare(moment, sunlit, gloss)
