@@ -46,7 +46,9 @@ def day_of_weather(rng: np.random.Generator, site: Site, day: date) -> list[Mome
     elevation, azimuth = np.array([sun_position(site.latitude, site.longitude, at) for at in seconds]).T
     sunrise = HOURS[np.argmax(elevation > 0)]
     rain, cloud = _showers(rng)
-    fog: Field = np.clip(rng.uniform(0, 0.22) + 0.05 * Waves(rng, 6)(HOURS) + 0.028 * np.minimum(rain, 4), 0, 1)
+    fog: Field = np.clip(
+        rng.uniform(0, 0.22) + 0.05 * Waves(rng, 6)(HOURS) + 0.028 * np.minimum(rain, 4), 0, 1
+    )
     if rng.random() < FOGGY_SHARE:
         fog = mix(fog, rng.uniform(0.5, 1), spell(0, sunrise + rng.uniform(0.3, 2.5), fade=1.5))
     evaporating = evaporation(np.sin(np.radians(elevation)).clip(0) * (1 - 0.85 * cloud), site.summer(day))
