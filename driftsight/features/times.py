@@ -10,6 +10,8 @@ from driftsight.errors import DriftsightError
 ADVICE = "Write times as 2026-03-01 08:00:00."
 _NUMBER = re.compile(r"\d+([.,]\d+)?")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d{1,2})([./-])(\d{1,2})\2\d{2,4}")
+_COMPACT = re.compile(r"(\d{8})_?(\d{4}|\d{6})")
+_SPREADSHEET_TIME = re.compile(r"(\d+)[./-](\d\d?)[./-](\d+),? (\d\d?):(\d\d)(?::(\d\d))?(?: ([AP])M)?")
 _SPREADSHEET_DAYS = (30_000, 70_000)
 LAST_SECOND = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
 
@@ -62,7 +64,7 @@ def _day_first(cells: dict[int, str]) -> bool:
 
 def _parse(line: int, cell: str, day_first: bool) -> datetime:
     try:
-        return datetime.fromisoformat(cell)
+        return datetime.fromisoformat(_as_iso(cell, day_first))
     except ValueError:
         pass
     try:
@@ -81,6 +83,22 @@ def _parse(line: int, cell: str, day_first: bool) -> datetime:
     except (ValueError, OverflowError):
         pass
     raise DriftsightError(f"line {line}: cannot read the time {cell!r}. {ADVICE}")
+
+
+def _as_iso(cell: str, day_first: bool) -> str:
+    """The commonest other spellings, which dateutil would take a minute over in a long manifest.
+
+    >>> _as_iso("6/5/2016 12:30 AM", day_first=False), _as_iso("20160605003000", day_first=False)
+    ('2016-06-05T00:30:00', '20160605T003000')
+    """
+    if match := _COMPACT.fullmatch(cell):
+        return "T".join(match.groups())
+    if not (match := _SPREADSHEET_TIME.fullmatch(cell)):
+        return cell
+    *date, hour, minute, second, half = match.groups("")
+    year, month, day = date if len(date[0]) > 2 else date[::-1] if day_first else (date[2], *date[:2])
+    hours = int(hour) % 12 + 12 * (half == "P") if half and int(hour) <= 12 else hour
+    return f"{year}-{month:0>2}-{day:0>2}T{hours:0>2}:{minute}:{second:0>2}"
 
 
 def _known_zone(name: str | None, offset: int | None) -> int | None:

@@ -59,6 +59,8 @@ def _lines_of_text(opacity: NDArray[np.float32], ink: float) -> Iterator[Box]:
 
 def _line_around(core: slice, strokes_in_rows: Indices) -> slice | None:
     """A line of text ends sharply above and below, where foliage and gravel go on."""
+    # Lane markings cross every row.
+    strokes_in_rows = strokes_in_rows - min(strokes_in_rows.min(), strokes_in_rows[core].max() // 5)
     fullest = core.start + int(strokes_in_rows[core].argmax())
     filled = np.flatnonzero(strokes_in_rows > strokes_in_rows[fullest] / 4)
     rows = next(each for each in _stretches(filled, 1) if fullest < each.stop)

@@ -52,8 +52,8 @@ def _question_places(footage: Footage, night: Flags, progress: Progress) -> None
     for site, count in Counter(footage.sites[labelled & night].tolist()).items():
         if count > SUSPECT_NIGHT_SHARE * totals[site]:
             progress.note(
-                f"{site}: {count:,} of {totals[site]:,} dry or wet frames fall at night. If they were taken by "
-                "day, check the site's time zone, and that west and south are negative."
+                f"{site}: {count:,} of {totals[site]:,} dry or wet frames fall at night. If they were taken "
+                "by day, check the site's time zone, and that west and south are negative."
             )
 
 

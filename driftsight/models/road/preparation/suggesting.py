@@ -30,7 +30,7 @@ def suggestion_columns(footage: Footage, options: EncoderOptions, progress: Prog
     if not {DRY, WET} <= set(footage.labels[footage.splits == TRAIN].tolist()):
         raise DriftsightError("--suggest needs both dry and wet frames in the train split. Label more days.")
     wet, votes = suggest(footage, encode(footage, options, progress))
-    cells = (np.where(wet, "wet", "dry"), np.char.mod("%.2f", votes), AUTHOR)
+    cells = (np.where(wet, "wet", "dry"), np.char.mod("%.2f", votes), np.array(AUTHOR))
     unlabelled = footage.labels == UNLABELLED
     return {name: np.where(unlabelled, each, "").tolist() for name, each in zip(COLUMNS, cells, strict=True)}
 
@@ -50,7 +50,8 @@ def suggest(footage: Footage, features: Floats) -> tuple[Flags, Floats]:
     votes = np.concatenate(
         [is_wet[np.argpartition(part @ bank.T, -k)[:, -k:]].mean(axis=1) for part in parts]
     )
-    wet = np.where(known, footage.labels == WET, votes > 0.5)
+    # Wet frames are scarce and seldom win outright, so the bar lies midway between a half and their share.
+    wet = np.where(known, footage.labels == WET, votes > (0.5 + is_wet.mean()) / 2)
     return majority(wet, runs(footage.sites, footage.times), MAJORITY_FRAMES), votes
 
 

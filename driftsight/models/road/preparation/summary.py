@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from driftsight.models.road.evaluation.predictions import Predictions
 from driftsight.models.road.footage import DRY, SPLITS, TEST, TRAIN, UNLABELLED, VALIDATION, WET, Footage
 from driftsight.models.road.preparation.days import day_numbers
-from driftsight.models.road.timeline import runs
 
 COLUMNS = ("Split", "Sites", "Days", "Labelled days", "Frames", "Labelled", "Wet", "Events")
 
@@ -24,9 +24,8 @@ def split_rows(footage: Footage) -> Iterator[list[str]]:
 
 
 def _event_count(known: Footage) -> int:
-    wet = known.labels == WET
-    goes_on = np.r_[False, wet[:-1] & (np.diff(runs(known.sites, known.times)) == 0)]
-    return int((wet & ~goes_on).sum())
+    unscored = Predictions(known.sites, known.times, known.offsets, known.labels, np.zeros(len(known)))
+    return len(unscored.true_events.starts)
 
 
 def unseen_sites(footage: Footage) -> dict[str, list[str]]:
