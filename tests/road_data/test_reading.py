@@ -75,6 +75,11 @@ def test_the_quick_spellings_agree_with_dateutil(moment, spelling):
     assert parse_moments({1: cell})[1] == parser.parse(cell, dayfirst="." in cell)
 
 
+def test_site_names_that_look_the_same_are_the_same(read):
+    footage = read(at("2024-01-01").replace("gate", "Tor Su\u0308d"), ROME.replace("gate", "Tor\xa0Süd"))
+    assert footage.sites.tolist() == ["Tor Süd"]
+
+
 def test_other_names_and_spellings_are_read_and_sorted(read, tmp_path):
     footage = read(
         "Frames of March\nFile;Camera;Timestamp;Label;Split\n"

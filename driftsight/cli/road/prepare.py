@@ -37,11 +37,12 @@ def prepare(
     """Drop night and unusable frames, and split the rest by camera-day."""
     from driftsight.models.road.preparation.prepared import prepare_manifest, spell_counts
     from driftsight.models.road.preparation.summary import COLUMNS, shortcomings, split_rows, unseen_sites
+    from driftsight.models.road.sites import site_name
 
     check_output(out, [manifest, sites], "manifest", ".csv")
     named = {"validation": validation_sites, "test": test_sites}
     chosen = {
-        split: [name.strip() for name in names.split(",") if name.strip()]
+        split: [site_name(name.strip()) for name in names.split(",") if name.strip()]
         for split, names in named.items()
         if names is not None
     }

@@ -13,7 +13,7 @@ from driftsight.features.tables import Table, read_table
 from driftsight.models.road.clocks import parse_zoned_times
 from driftsight.models.road.footage import SPLITS, VALIDATION, Footage
 from driftsight.models.road.labels import label_codes, label_names
-from driftsight.models.road.sites import SITE_ALIASES, Site, nearest_name, read_sites
+from driftsight.models.road.sites import SITE_ALIASES, Site, nearest_name, read_sites, site_name
 
 ALIASES = {
     "path": ("file", "filename", "image"),
@@ -74,7 +74,7 @@ def filled_column(table: Table, name: str) -> dict[int, str]:
     cells = column(table, name)
     if empty := [line for line, cell in cells.items() if not cell]:
         raise DriftsightError(f"line {empty[0]} has no {name}.")
-    return cells
+    return {line: site_name(cell) for line, cell in cells.items()} if name == "site" else cells
 
 
 def check_sites(cells: dict[int, str], sites: Mapping[str, Site] | None) -> None:

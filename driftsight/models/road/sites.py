@@ -1,6 +1,7 @@
 """The sites file: where each camera stands, and which clock it keeps."""
 
 import re
+import unicodedata
 from datetime import timedelta, timezone, tzinfo
 from difflib import get_close_matches
 from functools import cache
@@ -38,13 +39,18 @@ def read_sites(path: Path) -> dict[str, Site]:
             if not row["site"]:
                 raise DriftsightError("the site has no name.")
             site = Site(_degrees(row, "latitude"), _degrees(row, "longitude"), _zone(row["timezone"]))
-            if sites.setdefault(row["site"], site) != site:
+            if sites.setdefault(site_name(row["site"]), site) != site:
                 raise DriftsightError(f"{row['site']!r} is listed above with another place or time zone.")
         except DriftsightError as error:
             raise DriftsightError(f"{path}: line {line}: {error}") from None
     if not sites:
         raise DriftsightError(f"{path} lists no sites.")
     return sites
+
+
+def site_name(cell: str) -> str:
+    """Names that look the same are the same, however their accents and spaces are encoded."""
+    return unicodedata.normalize("NFC", cell).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def nearest_name(name: str, names: list[str]) -> str:
