@@ -89,7 +89,7 @@ def _page(seed, kind, strength):
 def invoices(weights):
     """The segmenter, whose export is the encoder. Its quality on a page is the mean IoU of the classes."""
     rng, model = np.random.default_rng(2), storage.load(weights)
-    healthy, first, second = np.arange(30_000).reshape(3, -1) + 4 * 10**6
+    healthy, first, second = np.arange(30_000).reshape(3, -1) + 9 * 10**6
     with tempfile.TemporaryDirectory() as folder:
         export.export(model, graph := Path(folder) / "segmenter.onnx")
         pictures = [invoice(seed).image for seed in healthy[:400].tolist()]
