@@ -40,6 +40,7 @@ benchmark: .venv/.dev .venv-peer/.installed
 	.venv/bin/python -m benchmarks.replicas "$(DATA)"
 	.venv/bin/python -m benchmarks.load "$(DATA)"
 	.venv/bin/python -m benchmarks.console
+	.venv/bin/python -m benchmarks.road_data "$(DATA)"
 	.venv/bin/python -m benchmarks.walkthrough
 	.venv/bin/python -m benchmarks.invoices
 	.venv/bin/python -m benchmarks.harm "$(DATA)" $(if $(SEGMENTER),--segmenter "$(SEGMENTER)")

@@ -59,20 +59,28 @@ def simulated_overlays(folder):
 
 
 def full_hd_overlays(webcam):
-    noons = sorted(webcam.glob("images/*120000.jpg"))[::8]
-    backgrounds, rows = [Image.open(path).resize(FULL_HD) for path in noons], []
+    afternoons = sorted(webcam.glob("images/*140000.jpg"))[::8]
+    backgrounds, rows = [Image.open(path).resize(FULL_HD) for path in afternoons], []
     truths = [decode(written(each, "", "white", 24), QUARTER).astype(int) for each in backgrounds]
     for height in (16, 24, 40, 64, 96):
         jpegs = [
-            written(each, "2024-03-07 14:25:31", ink, height)
+            written(each, "SS24 2025-11-19 08:47", ink, height)
             for ink in ("white", "black")
             for each in backgrounds
         ]
         plain, plain_cost = timed(lambda jpeg: decode(jpeg, QUARTER), jpegs)
         clean, cost = timed(lambda jpeg: road_picture(jpeg, QUARTER), jpegs)
-        before, after = ((np.abs(np.array(each) - truths * 2) > 30).sum() for each in (plain, clean))
-        rows.append([height, len(jpegs), f"{1 - after / before:.0%}", f"{plain_cost:.1f}", f"{cost:.1f}"])
-    print_table(["Font, px", "Frames", "Text removed", "Decoding, ms", "With removal, ms"], rows)
+        before, after = ((np.abs(np.array(each) - truths * 2) > 30).any(axis=3) for each in (plain, clean))
+        shares = (f"{1 - after[before].mean():.0%}", f"{after[~before].mean():.2%}")
+        rows.append([height, len(jpegs), *shares, f"{plain_cost:.1f}", f"{cost:.1f}"])
+    print_table(["Font, px", "Frames", "Text restored", "Others spoilt", "Decoding, ms", "With removal, ms"], rows)
+
+
+def photos_without_text(scenes):
+    photos = [decode(path, (150, 150)) for path in sorted(scenes.glob("traffic/**/*.jpg"))[::4]]
+    for shrunk in (False, True):
+        changed = np.array([(without_overlays(each, shrunk) != each).any(axis=2).mean() for each in photos])
+        print(f"{len(photos)} photos, {shrunk=}: {np.mean(changed > 0):.0%} touched, {changed.mean():.1%} of pixels")
 
 
 def written(background, text, ink, height):
@@ -99,4 +107,5 @@ if __name__ == "__main__":
         suggestions(folder)
         simulated_overlays(folder)
         full_hd_overlays(Path(sys.argv[1]) / "webcam")
+        photos_without_text(Path(sys.argv[1]) / "scenes")
         long_manifest(folder)

@@ -5,13 +5,14 @@ Lane markings, glare and sky can be as white as text. Only text is a row of many
 
 import math
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
 from driftsight.features.decoding import Pixels
-from driftsight.models.road.timeline import Indices
+from driftsight.models.road.timeline import Flags, Indices
 
 Levels = NDArray[np.uint8]
 Box = tuple[slice, slice]
@@ -33,16 +34,24 @@ def without_overlays(pixels: Pixels, shrunk: bool = False) -> Pixels:
     if height < LINE_HEIGHTS[0] or pixels.shape[1] < PATCH[1]:
         return clean
     for band in (clean[:height], clean[-height:]):
-        # JPEG keeps colour at half the detail, so ink takes on its background's hue. Green is the sharpest.
-        white, text = band[..., 1].copy(), np.zeros(band.shape[:2], bool)
-        for opacity in map(_stroke_opacity, (white, ~white)):
-            for ink in (FULL_INK, DILUTED_INK)[: 1 + shrunk]:
-                for box in _lines_of_text(opacity, ink):
-                    text[box] = True
+        text = _text_mask(band, shrunk)
         for rows in _stretches(np.flatnonzero(text.any(axis=1)), 0):
             for columns in _stretches(np.flatnonzero(text[rows].any(axis=0)), 0):
                 _fill(band, rows, columns)
     return clean
+
+
+def _text_mask(band: Pixels, shrunk: bool) -> Flags:
+    text = np.zeros(band.shape[:2], bool)
+    # A large frame's letters may be too thin or too wide. Wide ones look ordinary in every other column.
+    searches = {1: (FULL_INK, DILUTED_INK), 2: (FULL_INK,)} if shrunk else {1: (FULL_INK,)}
+    for step, inks in searches.items():
+        # JPEG keeps colour at half the detail, so ink takes on its background's hue. Green is the sharpest.
+        white = band[:, ::step, 1].copy()
+        for opacity, ink in product(map(_stroke_opacity, (white, ~white)), inks):
+            for rows, columns in _lines_of_text(opacity, ink):
+                text[rows, step * columns.start : step * columns.stop] = True
+    return text
 
 
 def _lines_of_text(opacity: NDArray[np.float32], ink: float) -> Iterator[Box]:
