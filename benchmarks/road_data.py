@@ -73,14 +73,18 @@ def full_hd_overlays(webcam):
         before, after = ((np.abs(np.array(each) - truths * 2) > 30).any(axis=3) for each in (plain, clean))
         shares = (f"{1 - after[before].mean():.0%}", f"{after[~before].mean():.2%}")
         rows.append([height, len(jpegs), *shares, f"{plain_cost:.1f}", f"{cost:.1f}"])
-    print_table(["Font, px", "Frames", "Text restored", "Others spoilt", "Decoding, ms", "With removal, ms"], rows)
+    print_table(
+        ["Font, px", "Frames", "Text restored", "Others spoilt", "Decoding, ms", "With removal, ms"], rows
+    )
 
 
 def photos_without_text(scenes):
     photos = [decode(path, (150, 150)) for path in sorted(scenes.glob("traffic/**/*.jpg"))[::4]]
     for shrunk in (False, True):
         changed = np.array([(without_overlays(each, shrunk) != each).any(axis=2).mean() for each in photos])
-        print(f"{len(photos)} photos, {shrunk=}: {np.mean(changed > 0):.0%} touched, {changed.mean():.1%} of pixels")
+        print(
+            f"{len(photos)} photos, {shrunk=}: {np.mean(changed > 0):.0%}, and {changed.mean():.1%} of pixels"
+        )
 
 
 def written(background, text, ink, height):

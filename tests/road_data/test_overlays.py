@@ -34,7 +34,9 @@ def jpeg(image):
 
 
 @pytest.mark.parametrize(("ink", "row"), [("white", 0.02), ("black", 0.02), ("white", 0.9)])
-@pytest.mark.parametrize(("size", "letters"), [((160, 120), None), ((1920, 1080), 28), ((1920, 1080), 56), ((1920, 1080), 90)])
+@pytest.mark.parametrize(
+    ("size", "letters"), [((160, 120), None), ((1920, 1080), 28), ((1920, 1080), 56), ((1920, 1080), 90)]
+)
 def test_text_goes_and_the_rest_stays(size, letters, ink, row):
     plain, written = road(size), road(size)
     font = ImageFont.load_default(letters) if letters else ImageFont.load_default_imagefont()
