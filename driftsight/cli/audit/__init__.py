@@ -2,4 +2,7 @@
 
 import typer
 
+from driftsight.cli.audit.causal import causal
+
 audit = typer.Typer(no_args_is_help=True, help="Check a dataset or a model that you cannot open.")
+audit.command()(causal)

@@ -1,0 +1,1 @@
+"""What a dataset's causal graph implies, and whether its metadata agree."""

@@ -1,0 +1,125 @@
+"""Reads the columns that a graph names from a table with one row per example."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from difflib import get_close_matches
+from pathlib import Path
+
+import numpy as np
+
+from driftsight.audits.causal.columns import Column, Integers, categories, combined, parse_column
+from driftsight.audits.causal.graph import Graph, Variable
+from driftsight.errors import DriftsightError
+from driftsight.features.tables import Table, read_table
+from driftsight.features.times import parse_moments
+
+MOST_MEGABYTES, MOST_ROWS, MOST_CATEGORIES, MOST_SIDES = 256, 1_000_000, 2000, 10
+TRAIN, TEST, SPLIT = "train", "test", "split"
+_ALWAYS_MISSING = ("", "-", "na", "n/a", "#n/a", "nan", "null")
+_SIDE_SPELLINGS = {"training": TRAIN, "testing": TEST}
+_PART_OF = re.compile(r"(hour|day|month|season|prefix)\s*\((.+)\)")
+# Seasons go by their months, which are the same in both hemispheres.
+_OF_TIME: dict[str, Callable[[datetime], str]] = {
+    "hour": lambda moment: str(moment.hour),
+    "day": lambda moment: moment.date().isoformat(),
+    "month": lambda moment: f"{moment:%b}".lower(),
+    "season": lambda moment: ("dec-feb", "mar-may", "jun-aug", "sep-nov")[moment.month % 12 // 3],
+}
+
+
+@dataclass(frozen=True)
+class Metadata:
+    table: Table
+    # By variable.
+    columns: dict[str, Column]
+    # Those that a split should balance: all but the split itself.
+    factors: dict[str, Column]
+    groups: Integers
+    split: Column | None
+    notes: list[str]
+
+
+def read_metadata(path: Path, graph: Graph) -> Metadata:
+    if path.stat().st_size > MOST_MEGABYTES * 2**20:
+        raise DriftsightError(f"{path} is larger than {MOST_MEGABYTES} MB. Audit a sample of its rows.")
+    sources = {
+        name: (variable.column or name).lower()
+        for name, variable in graph.variables.items()
+        if variable.column or (variable.kind in ("observed", "domain") and name != graph.input)
+    }
+    stated = (*(variable.column for variable in graph.variables.values()), *graph.group, graph.split)
+    needed = [_part_and_column(source)[1] for source in stated if source]
+    used = [SPLIT, *(_part_and_column(source)[1] for source in sources.values())]
+    table = read_table(path, needed, used, "The graph names it.")
+    try:
+        return _metadata(table, graph, sources)
+    except DriftsightError as error:
+        raise DriftsightError(f"{path}: {error}") from None
+
+
+def split_column(graph: Graph) -> str:
+    return graph.split.lower() or SPLIT
+
+
+def _metadata(table: Table, graph: Graph, sources: dict[str, str]) -> Metadata:
+    if not 0 < len(table.rows) <= MOST_ROWS:
+        raise DriftsightError(f"there are {len(table.rows)} rows, and there must be 1 to {MOST_ROWS}.")
+    missing, columns, notes = {*_ALWAYS_MISSING, *(word.lower() for word in graph.missing)}, {}, []
+    for name, source in sources.items():
+        if _part_and_column(source)[1] not in table.header:
+            close = get_close_matches(source, table.header, n=1)
+            hint = f" If it is {close[0]!r}, say so with `column`." if close else ""
+            notes.append(f"No column is named {source!r}, so nothing is tested of it.{hint}")
+        elif (column := _column(name, graph.variables[name], _cells(table, source, missing))).known.any():
+            columns[name] = column
+        else:
+            notes.append(f"{name!r} has no value in any row, so nothing is tested of it.")
+    factors = {name: column for name, column in columns.items() if sources[name] != split_column(graph)}
+    if not factors:
+        raise DriftsightError(f"no column holds any of the graph's variables: {', '.join(sources)}.")
+    return Metadata(table, columns, factors, _groups(table, graph), _split(table, graph, missing), notes)
+
+
+def _column(name: str, variable: Variable, cells: dict[int, str]) -> Column:
+    if allowed := {value.lower() for value in variable.values}:
+        cells = {line: cell if cell in allowed else "" for line, cell in cells.items()}
+    column = parse_column(cells, variable.type)
+    if (count := len(column.levels)) > MOST_CATEGORIES:
+        raise DriftsightError(f"{name!r} has {count} categories, and at most {MOST_CATEGORIES} are allowed.")
+    return column
+
+
+def _part_and_column(source: str) -> tuple[str, str]:
+    match = _PART_OF.fullmatch(source.lower())
+    return (match[1], match[2].strip()) if match else ("", source.lower())
+
+
+def _cells(table: Table, source: str, missing: set[str]) -> dict[int, str]:
+    """In lower case, and empty where missing."""
+    part, column = _part_and_column(source)
+    cells = {line: cell for line, row in table.rows.items() if (cell := row.get(column, "")).lower() not in missing}
+    if part == "prefix":
+        cells = {line: re.sub(r"[-_/\\][^-_/\\]*$", "", cell) for line, cell in cells.items()}
+    elif part:
+        cells = {line: _OF_TIME[part](moment) for line, moment in parse_moments(cells).items()}
+    return {line: cells.get(line, "").lower() for line in table.rows}
+
+
+def _groups(table: Table, graph: Graph) -> Integers:
+    """A row that lacks part of its group's name stands alone."""
+    parts, count = [categories(list(_cells(table, each, {""}).values())) for each in graph.group], len(table.rows)
+    grouped = np.all([part.known for part in parts], axis=0) if parts else False
+    return combined([*(part.codes for part in parts), np.where(grouped, -1, np.arange(count))], count)
+
+
+def _split(table: Table, graph: Graph, missing: set[str]) -> Column | None:
+    name = split_column(graph)
+    split = categories([_SIDE_SPELLINGS.get(cell, cell) for cell in _cells(table, name, missing).values()])
+    if split.levels and (TRAIN not in split.levels or len(split.levels) > MOST_SIDES):
+        raise DriftsightError(
+            f"the column {name!r} must name up to {MOST_SIDES} sides, one of them {TRAIN!r}. "
+            f"It has {', '.join(map(repr, split.levels[: MOST_SIDES + 1]))}."
+        )
+    return split if len(split.levels) > 1 else None

@@ -1,0 +1,59 @@
+"""Weights for training rows, with a mean of 1."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from driftsight.audits.causal.balance import shares
+from driftsight.audits.causal.columns import Column, Floats, combined
+
+# No row counts for more than about this many, or less than its inverse: a few rows would decide the model.
+MOST_WEIGHT = 20
+_ROUNDS = 100
+
+
+def matching_weights(columns: Sequence[Column], train: NDArray[np.bool_], test: NDArray[np.bool_]) -> Floats:
+    """Rakes the training rows until each column's shares are those of the test rows. Other rows keep 1."""
+    weights = np.ones(len(train))
+    wanted = [shares(column, test.astype(float)) for column in columns]
+    for _ in range(_ROUNDS):
+        before = weights.copy()
+        for column, goal in zip(columns, wanted, strict=True):
+            now, rows = shares(column, weights * train), train & column.known
+            if reachable := goal[now > 0].sum():
+                weights[rows] *= goal[column.codes[rows]] / reachable / now[column.codes[rows]]
+                weights[train] = _bounded(weights[train])
+        if np.allclose(weights, before, rtol=1e-7):
+            break
+    return weights
+
+
+def deconfounding_weights(target: Column, confounders: Sequence[Column], train: NDArray[np.bool_]) -> Floats:
+    """P(target) / P(target | confounders), under which the confounders say nothing of the target."""
+    weights, rows = np.ones(len(train)), np.flatnonzero(train & target.known)
+    labels, strata = target.codes[rows], combined([column.codes[rows] for column in confounders], len(rows))
+    of_label, of_stratum, of_both = (
+        np.bincount(codes)[codes] for codes in (labels, strata, combined([labels, strata], len(rows)))
+    )
+    weights[rows] = _bounded(of_label * of_stratum / (of_both * len(rows)))
+    return weights
+
+
+def association(target: Column, other: Column, weights: Floats) -> float:
+    """The total variation distance of the target's shares at each value from its overall ones, on average."""
+    rows = target.known & other.known
+    joint = np.zeros((len(target.levels), len(other.levels)))
+    np.add.at(joint, (target.codes[rows], other.codes[rows]), weights[rows])
+    joint /= joint.sum() or 1
+    return float(np.abs(joint - np.outer(joint.sum(axis=1), joint.sum(axis=0))).sum() / 2)
+
+
+def effective_rows(weights: Floats) -> int:
+    """How many unweighted rows these are worth (Kish)."""
+    return round(float(weights.sum() ** 2 / np.sum(weights**2)))
+
+
+def _bounded(weights: Floats) -> Floats:
+    clipped = np.clip(weights / weights.mean(), 1 / MOST_WEIGHT, MOST_WEIGHT)
+    return np.asarray(clipped / clipped.mean())
