@@ -37,7 +37,7 @@ def read_table(
     """
     lines = io.StringIO(read_text(path)).readlines()
     try:
-        start, separator, header = _find_header(lines, needed, aliases or {})
+        start, separator, header = _find_header(lines, (*needed, *used), aliases or {})
         names = _renamed(header, aliases or {})
         if missing := [name for name in needed if name not in names]:
             raise DriftsightError(f"no column is named {missing[0]!r}. {advice}".strip())

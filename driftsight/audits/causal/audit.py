@@ -53,9 +53,9 @@ def audit(graph: Graph, metadata: Metadata | None = None) -> Audit:
         direction(graph, graph.target),
         direction(graph, graph.truth) if graph.truth else None,
         shifts(graph),
-        [paths_between(graph, *pair) for pair in pairs],
+        [paths_between(graph, *pair, at_hand=metadata.columns if metadata else ()) for pair in pairs],
         selections(graph),
-        metadata and _table_findings(graph, metadata),
+        _table_findings(graph, metadata) if metadata else None,
     )
 
 
@@ -81,5 +81,5 @@ def _table_findings(graph: Graph, metadata: Metadata) -> TableFindings:
         metadata.notes,
         check_independences(graph, metadata),
         check_arrows(graph, metadata),
-        metadata.split and balance(metadata, metadata.split),
+        balance(metadata, metadata.split) if metadata.split else None,
     )

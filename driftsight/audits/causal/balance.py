@@ -42,14 +42,19 @@ class Balance:
 
 
 def balance(metadata: Metadata, split: Column, weights: Floats | None = None) -> Balance:
+    counted = 1.0 if weights is None else weights
     train, distances, p_values = split.levels.index(TRAIN), {}, {}
     for code, side in enumerate(split.levels):
         if code == train:
             continue
         pair = Column(split.levels, np.where(np.isin(split.codes, (train, code)), split.codes, MISSING))
         for name, column in metadata.factors.items():
-            ours, theirs = (shares(column, (split.codes == each) * _or_ones(weights)) for each in (train, code))
-            distances[name, side] = float(np.abs(ours - theirs).sum() / 2) if ours.any() and theirs.any() else None
+            ours, theirs = (
+                shares(column, (split.codes == each) * counted) for each in (train, code)
+            )
+            distances[name, side] = (
+                float(np.abs(ours - theirs).sum() / 2) if ours.any() and theirs.any() else None
+            )
             if weights is None and (found := dependence(column, pair, [], metadata.groups)):
                 p_values[name, side] = found.p_value
     corrected = dict(zip(p_values, holm(list(p_values.values())), strict=True))
@@ -68,17 +73,15 @@ def shares(column: Column, weights: Floats) -> Floats:
     return np.asarray(totals / (totals.sum() or 1))
 
 
-def _or_ones(weights: Floats | None) -> Floats:
-    return np.ones(1) if weights is None else weights
-
-
 def _gaps(columns: dict[str, Column], split: Column) -> Iterator[Gap]:
     """Values that a side lacks, and pairs of values of which it has each alone."""
     for code, side in enumerate(split.levels):
         here = split.codes == code
         seen = {name: np.isin(column.codes, column.codes[here]) for name, column in columns.items()}
         for names in (*combinations(columns, 1), *combinations(columns, 2)):
-            rows: Integers = np.flatnonzero(np.all([split.known, *(columns[name].known for name in names)], axis=0))
+            rows: Integers = np.flatnonzero(
+                np.all([split.known, *(columns[name].known for name in names)], axis=0)
+            )
             cells = combined([columns[name].codes[rows] for name in names], len(rows))
             _, firsts, totals = np.unique(cells, return_index=True, return_counts=True)
             lacking = np.bincount(cells, here[rows]) == 0
@@ -86,4 +89,6 @@ def _gaps(columns: dict[str, Column], split: Column) -> Iterator[Gap]:
                 lacking &= totals * here[rows].sum() >= _FEWEST_EXPECTED * len(rows)
                 lacking &= seen[names[0]][rows[firsts]] & seen[names[1]][rows[firsts]]
             for row, total in zip(rows[firsts[lacking]], totals[lacking], strict=True):
-                yield Gap(side, {name: columns[name].levels[columns[name].codes[row]] for name in names}, int(total))
+                yield Gap(
+                    side, {name: columns[name].levels[columns[name].codes[row]] for name in names}, int(total)
+                )

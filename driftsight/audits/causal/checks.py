@@ -61,11 +61,15 @@ def _claim(graph: Graph, arrows: nx.DiGraph, metadata: Metadata, one: str, other
     return one, other, separator(arrows, one, other, set(metadata.columns), graph.of_kind("selection"))
 
 
-def _checked(graph: Graph, metadata: Metadata, claims: list[_Claim], verdicts: tuple[str, ...]) -> list[Check]:
+def _checked(
+    graph: Graph, metadata: Metadata, claims: list[_Claim], verdicts: tuple[str, ...]
+) -> list[Check]:
     columns, measured, checks = metadata.columns, {}, []
     for one, other, given in claims:
         conditions = [columns[name] for name in graph.in_order(given or set())]
-        if given is not None and (found := dependence(columns[one], columns[other], conditions, metadata.groups)):
+        if given is not None and (
+            found := dependence(columns[one], columns[other], conditions, metadata.groups)
+        ):
             measured[one, other] = found
     corrected = dict(zip(measured, holm([found.p_value for found in measured.values()]), strict=True))
     for one, other, given in claims:
@@ -76,4 +80,6 @@ def _checked(graph: Graph, metadata: Metadata, claims: list[_Claim], verdicts: t
             checks.append(Check(one, other, names, verdict, found.effect, p_value, found.rows))
         else:
             checks.append(Check(one, other, names))
-    return sorted(checks, key=lambda check: ((*verdicts, "untestable").index(check.verdict), -(check.effect or 0)))
+    return sorted(
+        checks, key=lambda check: ((*verdicts, "untestable").index(check.verdict), -(check.effect or 0))
+    )

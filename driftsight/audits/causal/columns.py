@@ -46,7 +46,7 @@ def numbers(values: Floats) -> Column:
 
 
 def parse_column(cells: dict[int, str], declared: str | None) -> Column:
-    """From cells by their lines. Unless its type is `declared`, a column of mostly numbers is one of numbers."""
+    """From cells by line. Unless its type is `declared`, a column of mostly numbers is one of numbers."""
     values = set(cells.values()) - {""}
     words = {value for value in values if not NUMBER.fullmatch(value)}
     numeric = len(values - words) > max(RANGES, len(words))

@@ -40,7 +40,9 @@ def dependence(one: Column, other: Column, given: Sequence[Column], groups: Inte
     if len(np.unique(blocks)) < FEWEST_GROUPS:
         return None
     sizes, strata = groups_in[strata[rows]], combined([strata[rows]], len(rows))
-    curves = _curves([_ranks(column.numbers[rows]) for column in given if column.numbers is not None], len(rows))
+    curves = _curves(
+        [_ranks(column.numbers[rows]) for column in given if column.numbers is not None], len(rows)
+    )
     left, right = (_whitened(_residuals(_features(column, rows), strata, curves)) for column in (one, other))
     if not left.size or not right.size:
         return None
@@ -87,7 +89,7 @@ def _curves(ranks: list[Floats], count: int) -> Floats:
 
 def _residuals(features: Floats, strata: Integers, curves: Floats) -> Floats:
     members, sizes = _members(strata), np.bincount(strata)
-    left, centred = (each - (members @ each / sizes[:, None])[strata] for each in (features, curves))
+    left, centred = (each - (np.asarray(members @ each) / sizes[:, None])[strata] for each in (features, curves))
     if curves.shape[1] > 1:
         left = _unexplained(left, centred)
         for stratum in np.flatnonzero(sizes >= _ROWS_PER_COEFFICIENT * curves.shape[1]):

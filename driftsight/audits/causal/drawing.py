@@ -21,7 +21,9 @@ def draw(graph: Graph, confounders: set[str], doubted: set[_Arrow]) -> Element:
 
     def port(name: str, arrow: _Arrow, end: int) -> float:
         """Arrows meet a variable side by side, in the order in which they come."""
-        meeting = sorted((each for each in routes if each[end] == name), key=lambda each: routes[each][-2 if end else 1])
+        meeting = sorted(
+            (each for each in routes if each[end] == name), key=lambda each: routes[each][-2 if end else 1]
+        )
         step = min(14, (widths[name] - _HEIGHT + 8) / len(meeting))
         return places[name][0] + step * (meeting.index(arrow) - (len(meeting) - 1) / 2)
 
@@ -32,7 +34,9 @@ def draw(graph: Graph, confounders: set[str], doubted: set[_Arrow]) -> Element:
     for name, (x, row) in places.items():
         colour = "colour1" if name in roles else "colour0" if name in confounders else "colour5"
         label = tag("text", labels[name], x=x, y=row * _ROW + 4.5, text_anchor="middle")
-        parts.append(tag("g", *_shape(graph.variables[name].kind, x, row * _ROW, widths[name]), label, class_=colour))
+        parts.append(
+            tag("g", *_shape(graph.variables[name].kind, x, row * _ROW, widths[name]), label, class_=colour)
+        )
     edges = [x + side * widths[name] / 2 for name, (x, _) in places.items() for side in (-1, 1)]
     edges += [x for route in routes.values() for x, _ in route]
     width = max(edges) - min(edges) + 2 * _MARGIN
@@ -44,7 +48,9 @@ def draw(graph: Graph, confounders: set[str], doubted: set[_Arrow]) -> Element:
 
 
 def _width(label: str) -> float:
-    return 30 + sum(14 if east_asian_width(c) in "WF" or c in "MWmw" else 10 if c.isupper() else 7.6 for c in label)
+    return 30 + sum(
+        14 if east_asian_width(c) in "WF" or c in "MWmw" else 10 if c.isupper() else 7.6 for c in label
+    )
 
 
 def _shape(kind: Kind, x: float, y: float, width: float) -> list[Element]:
@@ -84,7 +90,9 @@ def _legend(doubts: bool) -> Element:
         ("confounder", "observed", "colour0"),
     ]
     items = [
-        tag("li", tag("svg", *_shape(kind, 0, 0, 48), viewBox="-26 -18 52 36", class_=f"graph {colour}"), text)
+        tag(
+            "li", tag("svg", *_shape(kind, 0, 0, 48), viewBox="-26 -18 52 36", class_=f"graph {colour}"), text
+        )
         for text, kind, colour in entries
     ]
     return tag("ul", *items, *[tag("li", "dashed: weak or not seen in the table")] * doubts, class_="legend")

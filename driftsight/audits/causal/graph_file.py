@@ -44,7 +44,9 @@ def parse_graph(values: object) -> Graph:
     parts = _keyed(values, ("variables", "arrows", *_TEXTS, *_LISTS), "the file")
     for needed in ("variables", "arrows", "input", "target"):
         if not parts.get(needed):
-            raise DriftsightError(f"`{needed}` is missing. `driftsight audit causal road --print` shows a graph.")
+            raise DriftsightError(
+                f"`{needed}` is missing. `driftsight audit causal road --print` shows a graph."
+            )
     variables = _variables(parts["variables"])
     title, source, target, truth, split = (_text(parts.get(key, ""), key) for key in _TEXTS)
     acquisition, group, missing = (_items(parts.get(key, ""), key) for key in _LISTS)
@@ -73,7 +75,9 @@ def _variables(listed: object) -> dict[str, Variable]:
         raise DriftsightError(f"there are {len(listed)} variables, and at most {MOST_VARIABLES} are allowed.")
     for name in listed:
         if not 0 < len(name) <= LONGEST_NAME or "," in name or _ARROW.search(name):
-            raise DriftsightError(f"the name {name!r} must have 1 to {LONGEST_NAME} characters, and no , or ->.")
+            raise DriftsightError(
+                f"the name {name!r} must have 1 to {LONGEST_NAME} characters, and no , or ->."
+            )
     if len({name.lower() for name in listed}) < len(listed):
         raise DriftsightError("two variables have names that differ only in letter case.")
     return {name: _variable(name, entry) for name, entry in listed.items()}

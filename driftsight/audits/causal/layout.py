@@ -17,11 +17,17 @@ _GAP, _SWEEPS = 22, 6
 _MOST_STARTS, _LINKS_TO_SWEEP = 40, 2000
 
 
-def lay_out(arrows: nx.DiGraph, widths: dict[str, float]) -> tuple[dict[str, Place], dict[tuple[str, str], list[Place]]]:
+def lay_out(
+    arrows: nx.DiGraph, widths: dict[str, float]
+) -> tuple[dict[str, Place], dict[tuple[str, str], list[Place]]]:
     """Each variable's place, and the places that each arrow passes through, with its two ends."""
-    row_of: dict[Hashable, int] = {name: row for row, names in enumerate(nx.topological_generations(arrows)) for name in names}
+    row_of: dict[Hashable, int] = {
+        name: row for row, names in enumerate(nx.topological_generations(arrows)) for name in names
+    }
     for name in reversed(list(nx.topological_sort(arrows))):
-        if arrows.out_degree(name) > arrows.in_degree(name):  # Moving down shortens more arrows than it stretches.
+        if arrows.out_degree(name) > arrows.in_degree(
+            name
+        ):  # Moving down shortens more arrows than it stretches.
             row_of[name] = min(row_of[effect] for effect in arrows.successors(name)) - 1
     links, routes = nx.DiGraph(), {}
     links.add_nodes_from(arrows)
@@ -35,7 +41,9 @@ def lay_out(arrows: nx.DiGraph, widths: dict[str, float]) -> tuple[dict[str, Pla
     rows = min((_untangled(links, rows, seed) for seed in starts), key=lambda each: _crossings(links, each))
     across = _spread(links, rows, dict(widths.items()))
     place = {node: (across[node], row_of[node]) for node in links}
-    return {name: place[name] for name in arrows}, {arrow: [place[node] for node in route] for arrow, route in routes.items()}
+    return {name: place[name] for name in arrows}, {
+        arrow: [place[node] for node in route] for arrow, route in routes.items()
+    }
 
 
 def _untangled(links: nx.DiGraph, rows: _Rows, seed: int) -> _Rows:

@@ -99,7 +99,9 @@ def _part_and_column(source: str) -> tuple[str, str]:
 def _cells(table: Table, source: str, missing: set[str]) -> dict[int, str]:
     """In lower case, and empty where missing."""
     part, column = _part_and_column(source)
-    cells = {line: cell for line, row in table.rows.items() if (cell := row.get(column, "")).lower() not in missing}
+    cells = {
+        line: cell for line, row in table.rows.items() if (cell := row.get(column, "")).lower() not in missing
+    }
     if part == "prefix":
         cells = {line: re.sub(r"[-_/\\][^-_/\\]*$", "", cell) for line, cell in cells.items()}
     elif part:
@@ -109,7 +111,10 @@ def _cells(table: Table, source: str, missing: set[str]) -> dict[int, str]:
 
 def _groups(table: Table, graph: Graph) -> Integers:
     """A row that lacks part of its group's name stands alone."""
-    parts, count = [categories(list(_cells(table, each, {""}).values())) for each in graph.group], len(table.rows)
+    parts, count = (
+        [categories(list(_cells(table, each, {""}).values())) for each in graph.group],
+        len(table.rows),
+    )
     grouped = np.all([part.known for part in parts], axis=0) if parts else False
     return combined([*(part.codes for part in parts), np.where(grouped, -1, np.arange(count))], count)
 

@@ -30,6 +30,8 @@ def _section(part: Section) -> Element:
     content = [tag("dl", *facts, class_="aligned")] if part.facts else []
     if part.rows:
         headers, *rows = part.rows
-        marked = ([*cells, tag("b", last, class_="colour1") if last in ALARMING else last] for *cells, last in rows)
+        marked = (
+            [*cells, tag("b", last, class_="colour1") if last in ALARMING else last] for *cells, last in rows
+        )
         content.append(table(headers, marked))
     return section(part.title, part.note, *content)

@@ -1,5 +1,6 @@
 """What lies between a cause and its effect, and what to adjust for (Pearl's back-door criterion)."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -27,7 +28,8 @@ class Paths:
     lasting_selections: list[str]
 
 
-def paths_between(graph: Graph, cause: str, effect: str) -> Paths:
+def paths_between(graph: Graph, cause: str, effect: str, at_hand: Collection[str] = ()) -> Paths:
+    """The set to adjust for is drawn from the variables `at_hand`, if they suffice."""
     arrows, selections = graph.arrows, graph.of_kind("selection")
     observed = graph.of_kind("observed", "domain") - {cause, effect}
     downstream = nx.descendants(arrows, cause)
@@ -37,12 +39,16 @@ def paths_between(graph: Graph, cause: str, effect: str) -> Paths:
 
     # Only the causal paths are cut, so that a selection that follows from the cause still opens its paths.
     spurious = nx.restricted_view(arrows, [], [(cause, name) for name in carriers])
-    adjustment = separator(spurious, cause, effect, observed - downstream, fixed)
+    adjustment = separator(spurious, cause, effect, (observed - downstream).intersection(at_hand), fixed)
+    if adjustment is None:
+        adjustment = separator(spurious, cause, effect, observed - downstream, fixed)
     avoid = {}
     for name in graph.in_order(observed - (adjustment or set())):
         if name in forbidden:
             avoid[name] = "a mediator" if name in mediators else f"follows from {effect} or a mediator"
-        elif adjustment is not None and not nx.is_d_separator(spurious, cause, effect, adjustment | fixed | {name}):
+        elif adjustment is not None and not nx.is_d_separator(
+            spurious, cause, effect, adjustment | fixed | {name}
+        ):
             avoid[name] = "opens a path through a collider"
     others = [name for name in graph.variables if name not in (cause, effect)]
     return Paths(
@@ -67,7 +73,9 @@ def _reaches_both(links: nx.Graph, start: str, cause: str, effect: str) -> bool:
 
 def _collides(arrows: nx.DiGraph, name: str, cause: str, effect: str) -> bool:
     """Whether two arrowheads meet here on some path between the two."""
-    return arrows.in_degree(name) > 1 and _reaches_both(nx.Graph(_without_effects(arrows, name)), name, cause, effect)
+    return arrows.in_degree(name) > 1 and _reaches_both(
+        nx.Graph(_without_effects(arrows, name)), name, cause, effect
+    )
 
 
 def _front_door(graph: Graph, cause: str, effect: str, mediators: set[str]) -> list[str] | None:
@@ -80,7 +88,9 @@ def _front_door(graph: Graph, cause: str, effect: str, mediators: set[str]) -> l
             if (
                 not graph.leads_to(cause, effect, avoiding=door)
                 and nx.is_d_separator(_without_effects(graph.arrows, cause), cause, set(door), selections)
-                and nx.is_d_separator(_without_effects(graph.arrows, *door), set(door), effect, selections | {cause})
+                and nx.is_d_separator(
+                    _without_effects(graph.arrows, *door), set(door), effect, selections | {cause}
+                )
             ):
                 return list(door)
     return None

@@ -67,7 +67,9 @@ def propose_deconfounding(graph: Graph, metadata: Metadata, confounders: set[str
     factors, split = metadata.factors, metadata.split
     names = graph.in_order(confounders & factors.keys() - {graph.target})
     if graph.target not in factors or not names:
-        raise DriftsightError(f"To deconfound, the table needs {graph.target!r} and a variable to adjust for.")
+        raise DriftsightError(
+            f"To deconfound, the table needs {graph.target!r} and a variable to adjust for."
+        )
     train = split.codes == split.levels.index(TRAIN) if split else np.ones(len(metadata.groups), dtype=bool)
     target = factors[graph.target]
     if not (train & target.known).any():
@@ -91,7 +93,7 @@ def _weighted(
     in_training: Floats,
     associations: dict[str, tuple[float, float]],
 ) -> Proposal:
-    after = metadata.split and balance(metadata, metadata.split, weights)
+    after = balance(metadata, metadata.split, weights) if metadata.split else None
     cells, worth = [f"{weight:.5g}" for weight in weights], weighting.effective_rows(in_training)
     return Proposal(kind, "weight", cells, after, names, worth, float(in_training.max()), associations)
 
@@ -104,7 +106,9 @@ def write_proposal(proposal: Proposal, table: Table, path: Path) -> None:
     while former in kept:
         former = f"former_{former}"
     writer = csv.writer(text := io.StringIO(), lineterminator="\n")
-    writer.writerow(map(_inert, [*(former if name == proposal.column else name for name in kept), proposal.column]))
+    writer.writerow(
+        map(_inert, [*(former if name == proposal.column else name for name in kept), proposal.column])
+    )
     for row, cell in zip(table.rows.values(), proposal.cells, strict=True):
         writer.writerow([*(_inert(row.get(name, ""), is_path=name == "path") for name in kept), _inert(cell)])
     with atomic_write(path) as file:

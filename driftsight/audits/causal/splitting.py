@@ -33,7 +33,9 @@ def stratified_split(metadata: Metadata, target: str, shares: dict[str, float], 
             sides[group] = np.argmin((2 * excess[:, cells] + rows) / share @ (rows * rarity[cells]))
             excess[sides[group], cells] += rows
     if len(np.unique(sides)) < len(shares):
-        raise DriftsightError(f"{len(order)} groups are too few to fill {' and '.join(shares)} at their shares.")
+        raise DriftsightError(
+            f"{len(order)} groups are too few to fill {' and '.join(shares)} at their shares."
+        )
     return Column(list(shares), sides[metadata.groups])
 
 
@@ -42,6 +44,10 @@ def _cell_counts(metadata: Metadata, target: str) -> "sparse.csr_array[np.float6
     count, factors = len(metadata.groups), metadata.factors
     margins = [[], *([column.codes] for column in factors.values())]
     if target in factors:
-        margins += [[column.codes, factors[target].codes] for name, column in factors.items() if name != target]
-    blocks = [sparse.coo_array((np.ones(count), (metadata.groups, combined(each, count)))) for each in margins]
+        margins += [
+            [column.codes, factors[target].codes] for name, column in factors.items() if name != target
+        ]
+    blocks = [
+        sparse.coo_array((np.ones(count), (metadata.groups, combined(each, count)))) for each in margins
+    ]
     return sparse.csr_array(sparse.hstack(blocks))

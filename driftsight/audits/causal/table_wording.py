@@ -9,8 +9,10 @@ from driftsight.audits.causal.proposal import Proposal
 from driftsight.audits.causal.wording import Section, listed
 
 _MOST_GAPS_SHOWN = 8
-_EFFECTS = f"The effect runs from 0 to 1, and counts from {LEAST_EFFECT}. p is corrected for the number of tests."
-_DISTANCES = f"The distance from the training rows is the share that would have to move; from {MOST_DISTANCE} it counts."
+_EFFECTS = (
+    f"The effect runs from 0 to 1, and counts from {LEAST_EFFECT}. p is corrected for the number of tests."
+)
+_DISTANCES = f"The distance is the share of rows that differ from training's, and counts from {MOST_DISTANCE}."
 
 
 def table_sections(found: Audit) -> list[Section]:
@@ -25,7 +27,12 @@ def table_sections(found: Audit) -> list[Section]:
             "{} and {}",
             "A contradicted one means that an arrow, a common cause or a selection is missing.",
         ),
-        _checks("Arrows between columns", table.arrows, "{} -> {}", "One that is not seen may be too faint for these rows."),
+        _checks(
+            "Arrows between columns",
+            table.arrows,
+            "{} -> {}",
+            "One that is not seen may be too faint for these rows.",
+        ),
         Section("Balance", _DISTANCES, _sides(before), _differences(before))
         if before
         else Section("Balance", "The table has no split to test."),
@@ -34,9 +41,19 @@ def table_sections(found: Audit) -> list[Section]:
 
 
 def _overview(table: TableFindings) -> Section:
-    grouped = f"in {table.groups:,} groups" if table.groups < table.rows else "taken as independent: `group` says otherwise"
-    columns = listed(name + f" ({count:,} rows)" * (count < table.rows) for name, count in table.known.items())
-    facts = [("Rows", f"{table.rows:,}, {grouped}"), ("Variables", columns), *(("Note", note) for note in table.notes)]
+    grouped = (
+        f"in {table.groups:,} groups"
+        if table.groups < table.rows
+        else "taken as independent: `group` says otherwise"
+    )
+    columns = listed(
+        name + f" ({count:,} rows)" * (count < table.rows) for name, count in table.known.items()
+    )
+    facts = [
+        ("Rows", f"{table.rows:,}, {grouped}"),
+        ("Variables", columns),
+        *(("Note", note) for note in table.notes),
+    ]
     return Section("The table", facts=facts)
 
 
@@ -53,8 +70,12 @@ def _checks(title: str, checks: list[Check], claim: str, advice: str) -> Section
         ]
         for check in checks
     ]
-    tally = listed(f"{count} {verdict}" for verdict, count in Counter(check.verdict for check in checks).items())
-    return Section(title, f"{tally}. {advice} {_EFFECTS}", rows=[["Variables", "Rows", "Effect", "p", "Verdict"], *rows])
+    tally = listed(
+        f"{count} {verdict}" for verdict, count in Counter(check.verdict for check in checks).items()
+    )
+    return Section(
+        title, f"{tally}. {advice} {_EFFECTS}", rows=[["Variables", "Rows", "Effect", "p", "Verdict"], *rows]
+    )
 
 
 def _sides(balance: Balance) -> list[tuple[str, str]]:
@@ -63,13 +84,16 @@ def _sides(balance: Balance) -> list[tuple[str, str]]:
         facts.append(("Leak", f"groups with rows on several sides: {leaks:,}"))
     for side in balance.rows:
         gaps = [
-            " with ".join(f"{name} {value}" for name, value in gap.values.items()) + f" ({gap.rows_elsewhere:,} elsewhere)"
+            " with ".join(f"{name} {value}" for name, value in gap.values.items())
+            + f" ({gap.rows_elsewhere:,} elsewhere)"
             for gap in balance.gaps
             if gap.side == side
         ]
         if gaps:
             more = len(gaps) - _MOST_GAPS_SHOWN
-            facts.append((f"Not in {side}", "; ".join(gaps[:_MOST_GAPS_SHOWN]) + f"; and {more} more" * (more > 0)))
+            facts.append(
+                (f"Not in {side}", "; ".join(gaps[:_MOST_GAPS_SHOWN]) + f"; and {more} more" * (more > 0))
+            )
     return facts
 
 
@@ -89,17 +113,27 @@ def _proposal(proposal: Proposal, before: Balance | None) -> Section:
     ]
     if proposal.associations or not proposal.balance:
         rows = [[name, *map(_number, pair)] for name, pair in proposal.associations.items()]
-        note = "How far the target's shares move with each variable. A value that has one class only cannot be mended."
-        return Section("Proposed weights, against confounding", note, worth, [["Variable", "Before", "After"], *rows])
+        note = "How far the target's shares move with each variable. Weights cannot add a missing class."
+        return Section(
+            "Proposed weights, against confounding", note, worth, [["Variable", "Before", "After"], *rows]
+        )
     was = {(each.variable, each.side): each.distance for each in (before.differences if before else [])}
     rows = [
-        [each.variable, each.side, _number(was.get((each.variable, each.side))), _number(each.distance), _verdict(each)]
+        [
+            each.variable,
+            each.side,
+            _number(was.get((each.variable, each.side))),
+            _number(each.distance),
+            _verdict(each),
+        ]
         for each in proposal.balance.differences
     ]
     rows.insert(0, ["Variable", "Side", "Distance before", "After", "Verdict"])
     if proposal.kind == "split":
         rows = rows if before else [[*row[:2], *row[3:]] for row in rows]
-        return Section("Proposed split", "Stratified, with every group on one side.", _sides(proposal.balance), rows)
+        return Section(
+            "Proposed split", "Stratified, with every group on one side.", _sides(proposal.balance), rows
+        )
     note = "They make the training rows resemble the test rows, but cannot supply values that training lacks."
     return Section("Proposed weights", note, worth, rows)
 

@@ -27,7 +27,7 @@ class Selection:
     depends_on: list[str]
     # Pairs that are independent in the world, but not among the rows that were kept.
     links: list[tuple[str, str]]
-    # Given these and the input, the kept rows teach the true P(target | input). None if nothing observed will do.
+    # With these as further inputs, the kept rows teach the true P(target | input). None if none will do.
     harmless_given: list[str] | None
 
 

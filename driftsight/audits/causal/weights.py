@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import brentq
 
 from driftsight.audits.causal.balance import shares
 from driftsight.audits.causal.columns import Column, Floats, combined
 
-# No row counts for more than about this many, or less than its inverse: a few rows would decide the model.
+# No row counts for more than this many, or less than its inverse: a few rows would decide the model.
 MOST_WEIGHT = 20
-_ROUNDS = 100
+_ROUNDS, _NEARLY_NOTHING = 100, 1e-6
 
 
 def matching_weights(columns: Sequence[Column], train: NDArray[np.bool_], test: NDArray[np.bool_]) -> Floats:
@@ -22,8 +23,9 @@ def matching_weights(columns: Sequence[Column], train: NDArray[np.bool_], test: 
         for column, goal in zip(columns, wanted, strict=True):
             now, rows = shares(column, weights * train), train & column.known
             if reachable := goal[now > 0].sum():
-                weights[rows] *= goal[column.codes[rows]] / reachable / now[column.codes[rows]]
-                weights[train] = _bounded(weights[train])
+                codes = column.codes[rows]
+                weights[rows] *= np.maximum(goal[codes] / reachable / now[codes], _NEARLY_NOTHING)
+        weights[train] = _bounded(weights[train])
         if np.allclose(weights, before, rtol=1e-7):
             break
     return weights
@@ -55,5 +57,10 @@ def effective_rows(weights: Floats) -> int:
 
 
 def _bounded(weights: Floats) -> Floats:
-    clipped = np.clip(weights / weights.mean(), 1 / MOST_WEIGHT, MOST_WEIGHT)
-    return np.asarray(clipped / clipped.mean())
+    """Scaled so that their mean is 1 once they are clipped."""
+
+    def clipped(log_scale: float) -> Floats:
+        return np.asarray(np.clip(weights * np.exp(log_scale), 1 / MOST_WEIGHT, MOST_WEIGHT))
+
+    lowest, highest = -np.log(weights.max()) - 1, 1 - np.log(weights.min())
+    return clipped(brentq(lambda log_scale: clipped(log_scale).mean() - 1, lowest, highest))

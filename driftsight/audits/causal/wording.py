@@ -15,17 +15,17 @@ _TASKS: dict[Direction, str] = {
     "unrelated": "nothing links {input} and {target}. An arrow is probably missing",
 }
 _UNLABELLED: dict[Direction, str] = {
-    "causal": "Expect little of semi-supervised learning: how inputs are distributed says nothing of how they "
-    "are labelled. Spend on labels and augmentation.",
+    "causal": "Expect little of semi-supervised learning: how inputs are distributed says nothing of how "
+    "they are labelled. Spend on labels and augmentation.",
     "anticausal": "Semi-supervised learning can help: the target shapes how inputs are distributed.",
-    "confounded": "Semi-supervised learning can help, as in an anticausal task: the common cause shapes the inputs.",
+    "confounded": "Semi-supervised learning can help: the common cause shapes how inputs are distributed.",
     "unrelated": "There is nothing to learn, with labels or without.",
 }
 _SHIFTS: dict[Shift, str] = {
     "population": "Other subjects or scenes appear. Reweight or resample, if training covers them.",
     "annotation": "The same input gets another label. Agree on one policy, and relabel a sample.",
     "prevalence": "The classes' shares change. Reweight the classes, or correct the model's prior.",
-    "manifestation": "The same class looks different. Weights cannot mend that: get labels from the new domain.",
+    "manifestation": "The same class looks different. Weights cannot mend that: label the new domain.",
     "acquisition": "The same scene is captured differently. Augment, harmonise, or adapt to the domain.",
     "selection": "The rows kept are not a random sample. Test on rows that were not filtered.",
 }
@@ -47,10 +47,12 @@ def graph_sections(graph: Graph, found: Audit) -> list[Section]:
     if graph.of_kind("domain"):
         note = "" if shifts else "None: the domain reaches neither the input nor the target."
     else:
-        note = "The usual ones for such a task. Add a domain variable, with arrows to what it changes, to see yours."
+        note = "The usual ones for such a task. To see yours, add a domain, with arrows to what it changes."
     sections = [_task(graph, found), Section("Shifts to expect", note, shifts), *map(_paths, found.paths)]
     if found.selections:
-        sections.append(Section("Selection", facts=[(each.name, _selection(graph, each)) for each in found.selections]))
+        sections.append(
+            Section("Selection", facts=[(each.name, _selection(graph, each)) for each in found.selections])
+        )
     return sections
 
 
@@ -68,7 +70,12 @@ def _task(graph: Graph, found: Audit) -> Section:
         facts.append(("However", f"{reading} {_UNLABELLED[found.task_on_truth or found.task]}"))
     causes = graph.in_order(set(graph.arrows.predecessors(graph.input)))
     if len(causes) > 1:
-        facts.append(("Shortcuts", f"{graph.input} is a collider of {listed(causes)}. A model may take one for another."))
+        facts.append(
+            (
+                "Shortcuts",
+                f"{graph.input} is a collider of {listed(causes)}. A model may take one for another.",
+            )
+        )
     return Section(f"The task is {found.task}", facts=facts)
 
 
@@ -86,9 +93,13 @@ def _paths(paths: Paths) -> Section:
     if paths.front_door:
         facts.append(("Front door", f"the effect can still be estimated through {listed(paths.front_door)}"))
     if paths.do_not_adjust_for:
-        facts.append(("Do not adjust for", listed(f"{name} ({why})" for name, why in paths.do_not_adjust_for.items())))
+        facts.append(
+            ("Do not adjust for", listed(f"{name} ({why})" for name, why in paths.do_not_adjust_for.items()))
+        )
     if paths.lasting_selections:
-        facts.append(("Bias that remains", f"no adjustment undoes the selection by {listed(paths.lasting_selections)}"))
+        facts.append(
+            ("Bias that remains", f"no adjustment undoes the selection by {listed(paths.lasting_selections)}")
+        )
     return Section(f"Between {paths.cause} and {paths.effect}", facts=facts)
 
 
@@ -103,5 +114,7 @@ def _selection(graph: Graph, selection: Selection) -> str:
     if selection.harmless_given is None:
         return f"{text} It distorts {learnt}, and no observed variable repairs that."
     if selection.harmless_given:
-        return f"{text} It distorts {learnt}, unless the model is also given {listed(selection.harmless_given)}."
+        return (
+            f"{text} It distorts {learnt}, unless the model is also given {listed(selection.harmless_given)}."
+        )
     return f"{text} It narrows the inputs, but leaves {learnt} as it is."

@@ -26,9 +26,15 @@ class Remedy(StrEnum):
 GraphFile = Annotated[
     Path, typer.Argument(metavar="GRAPH", help="A YAML file, or an example: road, medical or driving.")
 ]
-TableFile = Annotated[Path | None, typer.Option(metavar="FILE", help="A CSV file of metadata to test it against.")]
-OutFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the table with a split or weights.")]
-Propose = Annotated[Remedy | None, typer.Option(help="Default: weights if the table has a split, else a split.")]
+TableFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A CSV file of metadata to test it against.")
+]
+OutFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Write the table with a split or weights.")
+]
+Propose = Annotated[
+    Remedy | None, typer.Option(help="Default: weights if the table has a split, else a split.")
+]
 TestShare = Annotated[
     float | None, typer.Option(metavar="SHARE", help="Of a proposed split. Default: as it was, or 0.2.")
 ]
@@ -43,11 +49,14 @@ def causal(
     test_share: TestShare = None,
     seed: Annotated[int, typer.Option(min=0, help="Of a proposed split.")] = 0,
     json: Annotated[bool, typer.Option("--json", help="Print JSON in place of text.")] = False,
-    print_graph: Annotated[bool, typer.Option("--print", help="Only print the file, to start your own.")] = False,
+    print_graph: Annotated[
+        bool, typer.Option("--print", help="Only print the file, to start your own.")
+    ] = False,
 ) -> None:
     """Find a dataset's biases from its causal graph, and test that graph against its metadata."""
     with needs_extra("audit", "The causal audit"):
-        from driftsight.audits.causal import audit, graph_file as graph_files, metadata, page, proposal
+        from driftsight.audits.causal import audit, metadata, page, proposal
+        from driftsight.audits.causal import graph_file as graph_files
 
     path = graph_files.locate(graph_file)
     graph = graph_files.read_graph(path)
