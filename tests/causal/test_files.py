@@ -100,3 +100,12 @@ def test_a_spreadsheets_table(saved):
 def test_mistakes_in_a_table(saved, text, message):
     with pytest.raises(DriftsightError, match=message):
         read_metadata(saved(text), graph("z -> x -> y"))
+
+
+def test_stray_values_and_rows_are_noted(saved):
+    stated = graph("x -> y", variables={"x": "", "y": {"values": "dry, wet"}})
+    notes = read_metadata(saved("y,split\nwet,train\nwte,test\nTotal,"), stated).notes
+    assert notes == [
+        "Other values of 'y' count as missing: 'wte' (1), 'total' (1).",
+        "Rows on no side of the split: 1, the first in line 4.",
+    ]

@@ -43,10 +43,10 @@ def test_raking_matches_two_margins_and_keeps_the_odds_ratio(proposed):
 
 
 def test_weights_are_bounded_and_cannot_supply_a_value(proposed):
-    counts = {"a,train": 999, "b,train": 1, "a,test": 10, "b,test": 10, "c,test": 20}
+    counts = {"a,train": 999, "b,train": 1, "a,test": 10, "b,test": 10, "c,test": 10}
     found, cells = proposed(graph("z -> x -> y"), "z,split", counts)
     assert cells[:2] == ["0.98098", "20"]  # The rest share 980.
-    assert found.proposal.balance.differences[0].distance > 0.5
+    assert found.proposal.balance.differences[0].distance == pytest.approx(0.98 - 1 / 3)
 
 
 def test_deconfounding_weights(proposed):
@@ -56,9 +56,15 @@ def test_deconfounding_weights(proposed):
     assert found.proposal.associations["z"] == pytest.approx((0.28, 0))
 
 
+def test_held_out_sites_get_no_weights(proposed):
+    counts = {"a,train": 50, "b,train": 50, "a,test": 5, "c,test": 45}
+    found, cells = proposed(graph("z -> x -> y"), "z,split", counts)
+    assert (found.proposal.variables, set(cells)) == ([], {"1"})
+
+
 def test_lacking_values_lacking_pairs_and_leaks(proposed):
     train = {"a,dry,1,train": 20, "b,dry,2,train": 20, "b,wet,3,train": 20}
-    test = {"a,wet,1,test": 20, "a,dry,4,test": 5, "b,dry,5,test": 5, "b,wet,6,test": 5, "c,dry,7,test": 1}
+    test = {"a,wet,,test": 20, "a,dry,1,test": 5, "b,dry,5,test": 5, "b,wet,6,test": 5, "c,dry,7,test": 1}
     found, _ = proposed(graph("z -> x -> y", group="clip"), "z,y,clip,split", train | test)
     assert found.table.balance.gaps == [Gap("train", {"z": "c"}, 1), Gap("train", {"y": "wet", "z": "a"}, 20)]
     assert found.table.balance.groups_on_several_sides == 1

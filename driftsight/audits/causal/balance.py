@@ -7,13 +7,13 @@ from itertools import combinations
 import numpy as np
 
 from driftsight.audits.causal.checks import holm
-from driftsight.audits.causal.columns import MISSING, Column, Floats, Integers, combined
+from driftsight.audits.causal.columns import MISSING, Column, Floats, Integers, combined, groups_in
 from driftsight.audits.causal.dependence import dependence
 from driftsight.audits.causal.metadata import TRAIN, Metadata
 
 MOST_DISTANCE = 0.1
-# A pair of values counts as lacking only where an even split would have given the side this many rows.
-_FEWEST_EXPECTED = 5
+# A pair of values counts as lacking only where an even split would have given the side this many groups.
+_FEWEST_EXPECTED = 3
 
 
 @dataclass(frozen=True)
@@ -49,21 +49,19 @@ def balance(metadata: Metadata, split: Column, weights: Floats | None = None) ->
             continue
         pair = Column(split.levels, np.where(np.isin(split.codes, (train, code)), split.codes, MISSING))
         for name, column in metadata.factors.items():
-            ours, theirs = (
-                shares(column, (split.codes == each) * counted) for each in (train, code)
-            )
+            ours, theirs = (shares(column, (split.codes == each) * counted) for each in (train, code))
             distances[name, side] = (
                 float(np.abs(ours - theirs).sum() / 2) if ours.any() and theirs.any() else None
             )
             if weights is None and (found := dependence(column, pair, [], metadata.groups)):
                 p_values[name, side] = found.p_value
     corrected = dict(zip(p_values, holm(list(p_values.values())), strict=True))
-    memberships = np.unique(np.stack([metadata.groups, split.codes])[:, split.known], axis=1)
+    sides_of_group = groups_in(metadata.groups[split.known], split.codes[split.known])
     return Balance(
         dict(zip(split.levels, np.bincount(split.codes[split.known]).tolist(), strict=True)),
-        int(np.sum(np.bincount(memberships[0]) > 1)),
+        int(np.sum(sides_of_group > 1)),
         [Difference(*key, distance, corrected.get(key)) for key, distance in distances.items()],
-        sorted(_gaps(metadata.factors, split), key=lambda gap: (len(gap.values), -gap.rows_elsewhere)),
+        sorted(_gaps(metadata.factors, metadata.groups, split), key=lambda gap: (len(gap.values), -gap.rows_elsewhere)),
     )
 
 
@@ -73,7 +71,7 @@ def shares(column: Column, weights: Floats) -> Floats:
     return np.asarray(totals / (totals.sum() or 1))
 
 
-def _gaps(columns: dict[str, Column], split: Column) -> Iterator[Gap]:
+def _gaps(columns: dict[str, Column], groups: Integers, split: Column) -> Iterator[Gap]:
     """Values that a side lacks, and pairs of values of which it has each alone."""
     for code, side in enumerate(split.levels):
         here = split.codes == code
@@ -86,7 +84,7 @@ def _gaps(columns: dict[str, Column], split: Column) -> Iterator[Gap]:
             _, firsts, totals = np.unique(cells, return_index=True, return_counts=True)
             lacking = np.bincount(cells, here[rows]) == 0
             if len(names) == 2:
-                lacking &= totals * here[rows].sum() >= _FEWEST_EXPECTED * len(rows)
+                lacking &= groups_in(cells, groups[rows]) * here[rows].sum() >= _FEWEST_EXPECTED * len(rows)
                 lacking &= seen[names[0]][rows[firsts]] & seen[names[1]][rows[firsts]]
             for row, total in zip(rows[firsts[lacking]], totals[lacking], strict=True):
                 yield Gap(

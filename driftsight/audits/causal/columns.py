@@ -68,3 +68,9 @@ def combined(codes: Sequence[Integers], count: int) -> Integers:
     for each in codes:
         joint = np.unique(joint * (each.max(initial=0) + 2) + each + 1, return_inverse=True)[1]
     return joint
+
+
+def groups_in(cells: Integers, groups: Integers) -> Integers:
+    """How many different groups each cell has."""
+    firsts = np.unique(combined([cells, groups], len(cells)), return_index=True)[1]
+    return np.bincount(cells[firsts])

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse, stats
 
-from driftsight.audits.causal.columns import Column, Floats, Integers, combined
+from driftsight.audits.causal.columns import Column, Floats, Integers, combined, groups_in
 
 FEWEST_GROUPS, FEWEST_GROUPS_IN_STRATUM = 20, 5
 MOST_LEVELS = 16
@@ -33,13 +33,12 @@ def dependence(one: Column, other: Column, given: Sequence[Column], groups: Inte
     """None if too few groups are left, or if the conditions fix one of the two."""
     strata = combined([column.codes for column in given if column.numbers is None], len(groups))
     rows = np.flatnonzero(np.all([column.known for column in (one, other, *given)], axis=0))
-    firsts = np.unique(combined([strata[rows], groups[rows]], len(rows)), return_index=True)[1]
-    groups_in = np.bincount(strata[rows][firsts], minlength=len(groups))
-    rows = rows[groups_in[strata[rows]] >= FEWEST_GROUPS_IN_STRATUM]
+    support = groups_in(strata[rows], groups[rows])
+    rows = rows[support[strata[rows]] >= FEWEST_GROUPS_IN_STRATUM]
     blocks = combined([groups[rows]], len(rows)) % _MOST_BLOCKS
     if len(np.unique(blocks)) < FEWEST_GROUPS:
         return None
-    sizes, strata = groups_in[strata[rows]], combined([strata[rows]], len(rows))
+    sizes, strata = support[strata[rows]], combined([strata[rows]], len(rows))
     curves = _curves(
         [_ranks(column.numbers[rows]) for column in given if column.numbers is not None], len(rows)
     )
@@ -89,7 +88,9 @@ def _curves(ranks: list[Floats], count: int) -> Floats:
 
 def _residuals(features: Floats, strata: Integers, curves: Floats) -> Floats:
     members, sizes = _members(strata), np.bincount(strata)
-    left, centred = (each - (np.asarray(members @ each) / sizes[:, None])[strata] for each in (features, curves))
+    left, centred = (
+        each - (np.asarray(members @ each) / sizes[:, None])[strata] for each in (features, curves)
+    )
     if curves.shape[1] > 1:
         left = _unexplained(left, centred)
         for stratum in np.flatnonzero(sizes >= _ROWS_PER_COEFFICIENT * curves.shape[1]):

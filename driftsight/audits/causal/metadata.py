@@ -1,6 +1,7 @@
 """Reads the columns that a graph names from a table with one row per example."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
@@ -17,6 +18,7 @@ from driftsight.features.times import parse_moments
 
 MOST_MEGABYTES, MOST_ROWS, MOST_CATEGORIES, MOST_SIDES = 256, 1_000_000, 2000, 10
 TRAIN, TEST, SPLIT = "train", "test", "split"
+_MOST_QUOTED = 6
 _ALWAYS_MISSING = ("", "-", "na", "n/a", "#n/a", "nan", "null")
 _SIDE_SPELLINGS = {"training": TRAIN, "testing": TEST}
 _PART_OF = re.compile(r"(hour|day|month|season|prefix)\s*\((.+)\)")
@@ -72,18 +74,26 @@ def _metadata(table: Table, graph: Graph, sources: dict[str, str]) -> Metadata:
             close = get_close_matches(source, table.header, n=1)
             hint = f" If it is {close[0]!r}, say so with `column`." if close else ""
             notes.append(f"No column is named {source!r}, so nothing is tested of it.{hint}")
-        elif (column := _column(name, graph.variables[name], _cells(table, source, missing))).known.any():
+        elif (
+            column := _column(name, graph.variables[name], _cells(table, source, missing), notes)
+        ).known.any():
             columns[name] = column
         else:
             notes.append(f"{name!r} has no value in any row, so nothing is tested of it.")
     factors = {name: column for name, column in columns.items() if sources[name] != split_column(graph)}
     if not factors:
         raise DriftsightError(f"no column holds any of the graph's variables: {', '.join(sources)}.")
-    return Metadata(table, columns, factors, _groups(table, graph), _split(table, graph, missing), notes)
+    if (split := _split(table, graph, missing)) and not split.known.all():
+        first = list(table.rows)[np.argmin(split.known)]
+        notes.append(f"Rows on no side of the split: {np.sum(~split.known):,}, the first in line {first}.")
+    return Metadata(table, columns, factors, _groups(table, graph), split, notes)
 
 
-def _column(name: str, variable: Variable, cells: dict[int, str]) -> Column:
+def _column(name: str, variable: Variable, cells: dict[int, str], notes: list[str]) -> Column:
     if allowed := {value.lower() for value in variable.values}:
+        if others := Counter(cell for cell in cells.values() if cell and cell not in allowed):
+            commonest = ", ".join(f"{cell!r} ({count:,})" for cell, count in others.most_common(_MOST_QUOTED))
+            notes.append(f"Other values of {name!r} count as missing: {commonest}.")
         cells = {line: cell if cell in allowed else "" for line, cell in cells.items()}
     column = parse_column(cells, variable.type)
     if (count := len(column.levels)) > MOST_CATEGORIES:

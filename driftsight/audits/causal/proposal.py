@@ -59,6 +59,7 @@ def propose_weights(graph: Graph, metadata: Metadata) -> Proposal:
     # In a causal task, to match the labels too would bend P(target | input) towards the test set's answers.
     causal = direction(graph, graph.target) == "causal"
     names = [name for name in metadata.factors if not (causal and graph.leads_to(graph.target, name))]
+    names = [name for name in names if weighting.can_match(metadata.factors[name], train, test)]
     weights = weighting.matching_weights([metadata.factors[name] for name in names], train, test)
     return _weighted("weights", metadata, names, weights, weights[train], {})
 

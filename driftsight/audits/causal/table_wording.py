@@ -12,7 +12,9 @@ _MOST_GAPS_SHOWN = 8
 _EFFECTS = (
     f"The effect runs from 0 to 1, and counts from {LEAST_EFFECT}. p is corrected for the number of tests."
 )
-_DISTANCES = f"The distance is the share of rows that differ from training's, and counts from {MOST_DISTANCE}."
+_DISTANCES = (
+    f"The distance is the share of rows that differ from training's, and counts from {MOST_DISTANCE}."
+)
 
 
 def table_sections(found: Audit) -> list[Section]:
@@ -84,7 +86,7 @@ def _sides(balance: Balance) -> list[tuple[str, str]]:
         facts.append(("Leak", f"groups with rows on several sides: {leaks:,}"))
     for side in balance.rows:
         gaps = [
-            " with ".join(f"{name} {value}" for name, value in gap.values.items())
+            " and ".join(f"{name} = {value}" for name, value in gap.values.items())
             + f" ({gap.rows_elsewhere:,} elsewhere)"
             for gap in balance.gaps
             if gap.side == side

@@ -14,6 +14,11 @@ MOST_WEIGHT = 20
 _ROUNDS, _NEARLY_NOTHING = 100, 1e-6
 
 
+def can_match(column: Column, train: NDArray[np.bool_], test: NDArray[np.bool_]) -> bool:
+    """Not if training lacks most test rows' values, as with held-out sites: weights would only waste rows."""
+    return bool(shares(column, test.astype(float))[shares(column, train.astype(float)) > 0].sum() >= 0.5)
+
+
 def matching_weights(columns: Sequence[Column], train: NDArray[np.bool_], test: NDArray[np.bool_]) -> Floats:
     """Rakes the training rows until each column's shares are those of the test rows. Other rows keep 1."""
     weights = np.ones(len(train))

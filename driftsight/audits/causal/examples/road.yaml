@@ -25,7 +25,7 @@ arrows:
   - split -> site, season
   - site, season -> weather -> water
   - site, hour -> traffic -> water
-  - site -> water, camera, image
+  - site -> water, camera, image, daylight
   - season, hour -> light, daylight
   - water, light, camera -> image
   - image -> label
