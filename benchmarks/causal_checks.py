@@ -50,7 +50,9 @@ def simulate(seed, days, frames, sites, grouped, unstated=0.0):
 def alarm_rates(seeds, *table, unstated=0.0):
     """The shares of tables with any significant test, and with any contradiction."""
     audits = [check_independences(GRAPH, simulate(seed, *table, unstated)) for seed in seeds]
-    significant = [any(each.rows and each.p_value <= FALSE_ALARM_RATE for each in checks) for checks in audits]
+    significant = [
+        any(each.rows and each.p_value <= FALSE_ALARM_RATE for each in checks) for checks in audits
+    ]
     contradicted = [any(each.verdict == "contradicted" for each in checks) for checks in audits]
     return np.mean(significant), np.mean(contradicted)
 

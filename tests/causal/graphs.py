@@ -8,4 +8,6 @@ def graph(arrows, hidden="", selection="", domain="", **more):
     kinds = {"hidden": hidden, "selection": selection, "domain": domain}
     variables = dict.fromkeys(["x", "y", *re.findall(r"\w+", arrows)], "observed")
     variables |= {name: kind for kind, names in kinds.items() for name in names.split()}
-    return parse_graph({"input": "x", "target": "y", "variables": variables, "arrows": arrows.split(";"), **more})
+    return parse_graph(
+        {"input": "x", "target": "y", "variables": variables, "arrows": arrows.split(";"), **more}
+    )

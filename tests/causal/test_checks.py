@@ -24,7 +24,12 @@ def test_frames_of_one_day_raise_false_alarms_unless_grouped():
 def test_a_missing_arrow_is_found_and_named():
     for seed in range(10):
         worst = check_independences(GRAPH, simulate(seed, 1500, 1, 4, False, unstated=0.8))[0]
-        assert (worst.one, worst.other, worst.given, worst.verdict) == ("site", "wet", ["rain"], "contradicted")
+        assert (worst.one, worst.other, worst.given, worst.verdict) == (
+            "site",
+            "wet",
+            ["rain"],
+            "contradicted",
+        )
 
 
 def test_a_small_effect_in_a_large_table_is_no_contradiction():
@@ -47,7 +52,9 @@ def test_the_effect_is_cohens_w_or_a_correlation():
     one, other = (categories(np.digitize(each, [-1, 1]).astype(str)) for each in (a, b))
     chi_squared = stats.chi2_contingency(stats.contingency.crosstab(one.codes, other.codes).count).statistic
     assert dependence(one, other, [], rows).effect == pytest.approx(np.sqrt(chi_squared / 5000), abs=0.005)
-    assert dependence(numbers(a), numbers(b), [], rows).effect == pytest.approx(stats.spearmanr(a, b)[0], abs=0.02)
+    assert dependence(numbers(a), numbers(b), [], rows).effect == pytest.approx(
+        stats.spearmanr(a, b)[0], abs=0.02
+    )
     assert dependence(numbers(a), numbers(a**2 + noise), [], rows).effect > 0.4
 
 

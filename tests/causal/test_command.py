@@ -34,18 +34,25 @@ def read(path):
 
 
 def test_a_split_by_season_is_found_and_mended(tmp_path):
-    found = json.loads(causal("road", "--table", "frames.csv", "--propose", "split", "--out", "new.csv", "--json"))
+    found = json.loads(
+        causal("road", "--table", "frames.csv", "--propose", "split", "--out", "new.csv", "--json")
+    )
     again = json.loads(causal("road", "--table", "new.csv", "--json"))
     assert max(each["distance"] for each in found["table"]["balance"]["differences"]) == pytest.approx(2 / 3)
     assert max(each["distance"] for each in again["table"]["balance"]["differences"]) < 0.1
-    assert again["table"]["balance"]["rows"] == found["proposal"]["balance"]["rows"] == {"test": 90, "train": 270}
+    assert (
+        again["table"]["balance"]["rows"]
+        == found["proposal"]["balance"]["rows"]
+        == {"test": 90, "train": 270}
+    )
     assert again["table"]["balance"]["groups_on_several_sides"] == 0
     kept = [list(row.values())[:-1] for row in read(tmp_path / "new.csv")]
     assert kept == [list(row.values()) for row in read(tmp_path / "frames.csv")]
 
 
 @pytest.mark.parametrize(
-    ("kind", "title"), [("split", "Proposed split"), ("weights", "Proposed weights"), ("deconfound", "confounding")]
+    ("kind", "title"),
+    [("split", "Proposed split"), ("weights", "Proposed weights"), ("deconfound", "confounding")],
 )
 def test_each_proposal_is_shown(tmp_path, kind, title):
     shown = causal("road", "--table", "frames.csv", "--propose", kind, "--report", "page.html")
@@ -65,7 +72,13 @@ def test_the_manuals_graph(tmp_path):
 
 def test_users_text_stays_text(tmp_path):
     variables = {"x": "", "y": "", MARKUP: {"column": "=z"}}
-    stated = {"title": MARKUP, "input": "x", "target": "y", "variables": variables, "arrows": [f"{MARKUP} -> x -> y"]}
+    stated = {
+        "title": MARKUP,
+        "input": "x",
+        "target": "y",
+        "variables": variables,
+        "arrows": [f"{MARKUP} -> x -> y"],
+    }
     (tmp_path / "own.yaml").write_text(json.dumps(stated))
     (tmp_path / "own.csv").write_text(f"path,=z,y,split\n@a.jpg,=1+1,-2,train\nb.jpg,{MARKUP}\x1b,1,test")
     shown = causal("own.yaml", "--table", "own.csv", "--out", "new.csv", "--report", "page.html")

@@ -70,7 +70,8 @@ def test_a_road_manifest_is_read_in_local_time(saved):
     ]
     metadata = read_metadata(saved("\n".join(rows)), read_graph(EXAMPLES["road"]))
     read = {
-        name: [column.levels[code] for code in column.codes[column.known]] for name, column in metadata.factors.items()
+        name: [column.levels[code] for code in column.codes[column.known]]
+        for name, column in metadata.factors.items()
     }
     assert read["season"] == ["dec-feb", "dec-feb", "mar-may"]
     assert (read["hour"], read["label"]) == (["23", "9", "7"], ["wet"])
@@ -80,7 +81,9 @@ def test_a_road_manifest_is_read_in_local_time(saved):
 def test_a_spreadsheets_table(saved):
     rows = [f"{index},5;{index % 2}" for index in range(8)]
     metadata = read_metadata(saved("\n".join(["Export", "Z;Y", *rows, "N/A;1"])), graph("z, w -> x -> y"))
-    assert metadata.columns["z"].numbers[metadata.columns["z"].known].tolist() == [each + 0.5 for each in range(8)]
+    assert metadata.columns["z"].numbers[metadata.columns["z"].known].tolist() == [
+        each + 0.5 for each in range(8)
+    ]
     assert metadata.columns["y"].levels == ["0", "1"]
     assert "No column is named 'w'" in metadata.notes[0]
 

@@ -36,7 +36,14 @@ def test_weights_are_the_ratio_of_test_to_training_shares(proposed):
 
 
 def test_raking_matches_two_margins_and_keeps_the_odds_ratio(proposed):
-    counts = {"a,p,train": 40, "a,q,train": 20, "b,p,train": 10, "b,q,train": 20, "a,q,test": 5, "b,p,test": 5}
+    counts = {
+        "a,p,train": 40,
+        "a,q,train": 20,
+        "b,p,train": 10,
+        "b,q,train": 20,
+        "a,q,test": 5,
+        "b,p,test": 5,
+    }
     _, cells = proposed(graph("z, w -> x -> y"), "z,w,split", counts)
     # Even margins and an odds ratio of 4 leave 30, 15, 15 and 30 rows.
     assert list(map(float, cells[:4])) == pytest.approx([30 / 40, 15 / 20, 15 / 10, 30 / 20], rel=1e-4)

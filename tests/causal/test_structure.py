@@ -119,7 +119,9 @@ def test_roles_and_adjustment_against_every_path_and_every_set():
         fixed = stated.of_kind("selection") - set(found.lasting_selections)
         usable = sorted(stated.of_kind("observed") - {"x"} - nx.descendants(arrows, "x"))
         subsets = (set(each) for size in range(len(usable) + 1) for each in combinations(usable, size))
-        valid = [each for each in subsets if not any(is_open(arrows, path, each | fixed) for path in spurious)]
+        valid = [
+            each for each in subsets if not any(is_open(arrows, path, each | fixed) for path in spurious)
+        ]
         sizes.add(None if found.adjust_for is None else len(found.adjust_for))
         if found.adjust_for is None:
             assert not valid

@@ -61,7 +61,10 @@ def balance(metadata: Metadata, split: Column, weights: Floats | None = None) ->
         dict(zip(split.levels, np.bincount(split.codes[split.known]).tolist(), strict=True)),
         int(np.sum(sides_of_group > 1)),
         [Difference(*key, distance, corrected.get(key)) for key, distance in distances.items()],
-        sorted(_gaps(metadata.factors, metadata.groups, split), key=lambda gap: (len(gap.values), -gap.rows_elsewhere)),
+        sorted(
+            _gaps(metadata.factors, metadata.groups, split),
+            key=lambda gap: (len(gap.values), -gap.rows_elsewhere),
+        ),
     )
 
 
