@@ -89,7 +89,7 @@ def test_predict_lists_the_events_and_gives_trainings_own_scores(folder, models,
     result = road("predict", exported, folder / "prepared.csv", "--json", "--scores", tmp_path / "scores.csv")
     events = [json.loads(line) for line in result.stdout.splitlines()]
     assert [event["site"] for event in events] == list("aaaabbbb")
-    # The wet frames are those from 11:20 to 13:10, and a mean of six frames follows them late.
+    # The wet frames are those from 11:20 to 13:10, and the model may follow them late.
     assert all("11:20" <= event["start"][11:16] <= "12:10" for event in events)
     assert all("13:00" <= event["end"][11:16] <= "14:00" for event in events)
     streamed, uncached = read_predictions(tmp_path / "scores.csv"), read_predictions(models / "temporal.csv")

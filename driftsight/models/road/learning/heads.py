@@ -1,5 +1,7 @@
 """Three ways to read a sequence of features, N x frames x channels, into one vector."""
 
+import math
+
 import torch
 from torch import Tensor, nn
 
@@ -7,17 +9,27 @@ from driftsight.models.road.presets import HeadName
 
 LAYERS = 3
 DROPOUT = 0.3
+# At first, a frame counts this much of the next.
+FADING = 0.4
 
 
-def temporal_head(name: HeadName, channels: int, hidden: int, length: int) -> nn.Sequential:
-    """It gives a logit, which starts as 0."""
-    if name == "cnn":
-        reader, width = _Convolution(channels, hidden), hidden * (length - 1)
-    else:
-        reader, width = _Recurrent(channels, hidden, dense=name == "dense-lstm"), hidden
-    last = nn.Linear(hidden, 1, bias=False)
-    nn.init.zeros_(last.weight)
-    return nn.Sequential(reader, nn.Linear(width, hidden), nn.ReLU(), nn.Dropout(DROPOUT), last)
+class TemporalHead(nn.Module):
+    """Corrects a weighted mean of the frames' own logits, so it starts from all that they know."""
+
+    def __init__(self, name: HeadName, channels: int, hidden: int, length: int) -> None:
+        super().__init__()
+        if name == "cnn":
+            reader, width = _Convolution(channels + 1, hidden), hidden * (length - 1)
+        else:
+            reader, width = _Recurrent(channels + 1, hidden, dense=name == "dense-lstm"), hidden
+        last = nn.Linear(hidden, 1, bias=False)
+        nn.init.zeros_(last.weight)
+        self.correction = nn.Sequential(reader, nn.Linear(width, hidden), nn.ReLU(), nn.Dropout(DROPOUT), last)
+        self.recency = nn.Parameter(torch.tensor([math.log(FADING) * age for age in reversed(range(length))]))
+
+    def forward(self, features: Tensor, logits: Tensor) -> Tensor:
+        correction: Tensor = self.correction(torch.cat([features, logits[..., None]], dim=-1))
+        return (logits * self.recency.softmax(dim=0)).sum(dim=1) + correction[:, 0]
 
 
 class _Recurrent(nn.Module):

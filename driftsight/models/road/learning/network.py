@@ -9,7 +9,7 @@ from transformers import ResNetConfig, ResNetModel
 
 from driftsight.features.graphs.stock import stock_files
 from driftsight.features.scalings import SCALINGS
-from driftsight.models.road.learning.heads import temporal_head
+from driftsight.models.road.learning.heads import TemporalHead
 from driftsight.models.road.presets import HeadName
 from driftsight.models.training.sizes import Size
 from driftsight.models.training.task import Model
@@ -43,7 +43,7 @@ class RoadModel(Model):
         self.design, channels = design, design.backbone["hidden_sizes"][-1]
         self.backbone = ResNetModel(ResNetConfig(**design.backbone))
         self.single = nn.Linear(channels, 1)
-        self.temporal = design.head and temporal_head(design.head, channels, design.hidden, design.length)
+        self.temporal = design.head and TemporalHead(design.head, channels, design.hidden, design.length)
         for name, values in zip(("mean", "std"), SCALINGS["imagenet"], strict=True):
             self.register_buffer(name, 255 * torch.tensor(values))
 
@@ -71,12 +71,9 @@ class RoadModel(Model):
         return features.reshape(*pixels.shape[:-3], -1)
 
     def judge(self, features: Tensor) -> Tensor:
-        """From N x length x channels to the logit of each sequence's last frame.
-
-        The temporal head corrects the mean of the frames' own logits, so it starts from all that they know.
-        """
-        logits: Tensor = self.single(features).mean(dim=1)
-        return (logits + self.temporal(features) if self.temporal else logits)[:, 0]
+        """From N x length x channels to the logit of each sequence's last frame."""
+        logits: Tensor = self.single(features)[..., 0]
+        return self.temporal(features, logits) if self.temporal else logits[:, -1]
 
     def forward(self, sequences: Tensor) -> Tensor:
         return self.judge(self.encode(sequences))
