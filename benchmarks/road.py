@@ -1,4 +1,4 @@
-"""The road model's ablation, on simulated roads or on the webcam. A folder that has a seed's run is read again."""
+"""The road model's ablation, on simulated roads or on the webcam. Finished runs are only read again."""
 
 import argparse
 import os
@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from scipy.special import logit
 
 from benchmarks.common import driftsight, hardware, print_table
 from benchmarks.webcam_manifest import write_webcam_manifest
@@ -14,13 +13,11 @@ from driftsight.models.road.evaluation.auc import auc
 from driftsight.models.road.evaluation.events import fewest_false_events, match_events
 from driftsight.models.road.evaluation.predictions import read_predictions
 from driftsight.models.road.footage import TRAIN
-from driftsight.models.road.learning.network import SEQUENCE_LENGTH, RoadModel
+from driftsight.models.road.learning.network import RoadModel
 from driftsight.models.road.manifest import read_footage
-from driftsight.models.road.timeline import histories
 from driftsight.models.training.storage import load_model
 
 STEPS = ("baseline", "self-supervised", "pseudo-labelled-1", "pseudo-labelled-2", "temporal")
-AVERAGED = "pseudo-labelled-2, mean of six"
 RECALLS = (0.5, 0.6, 0.7)
 
 
@@ -50,17 +47,15 @@ def predictions(folder, step):
 
 
 def measure(folder, step):
-    found = predictions(folder, name := step.partition(",")[0])
-    threshold = load_model(folder / "models" / f"{name}.safetensors", RoadModel).design.threshold
-    if step == AVERAGED:
-        found = replace(found, scores=logit(found.scores)[histories(found.runs, SEQUENCE_LENGTH)].mean(axis=1))
+    found = predictions(folder, step)
+    threshold = load_model(folder / "models" / f"{step}.safetensors", RoadModel).design.threshold
     found, footage = found.labelled, read_footage(folder / "prepared.csv")
     unseen = found[~np.isin(found.sites, footage.sites[footage.splits == TRAIN])]
     return (
         f"{auc(found.wet, found.scores):.3f}",
         f"{auc(unseen.wet, unseen.scores):.3f}" if len(unseen) else "-",
         *(fewest_false_events(found, recall) for recall in RECALLS),
-        "-" if step == AVERAGED else "/".join(map(str, match_events(found, threshold))),
+        "/".join(map(str, match_events(found, threshold))),
     )
 
 
@@ -76,7 +71,7 @@ def main():
         run(folder, seed, arguments.webcam)
     rows = [
         (step, *(", ".join(map(str, cells)) for cells in zip(*(measure(each, step) for each in folders.values()), strict=True)))
-        for step in (*STEPS, AVERAGED)
+        for step in STEPS
     ]
     false_events = (f"False events at recall {recall}" for recall in RECALLS)
     print_table(("Step", "AUC", "On unseen sites", *false_events, "Found/missed/false at its threshold"), rows)

@@ -89,7 +89,8 @@ def test_a_clip_is_changed_as_one_but_for_its_light():
 def test_no_strength_leaves_at_most_a_flip():
     torch.manual_seed(0)
     frames = torch.randint(256, (200, 1, 6, 8, 3)).float()
-    kept, flipped = ((augmented_ - each).abs().flatten(1).amax(dim=1) < 0.01 for augmented_ in [augmented(frames, 0)] for each in (frames, frames.flip(3)))
+    changed = augmented(frames, 0)
+    kept, flipped = ((changed - each).abs().flatten(1).amax(dim=1) < 0.01 for each in (frames, frames.flip(3)))
     assert (kept | flipped).all()
     assert 0.12 < flipped.float().mean() < 0.28
 

@@ -1,7 +1,4 @@
-from pathlib import Path
-from typing import Annotated
 
-import typer
 
 from driftsight.cli.documents.options import ModelArgument
 from driftsight.cli.training import OnnxOut, report_export

@@ -3,16 +3,14 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from pydantic import TypeAdapter, ValidationError
 
 from driftsight.cli.terminal import facts_table, results, terminal_progress
+from driftsight.cli.training import Seed, SizeFlag, parse_size
 from driftsight.errors import DriftsightError
 from driftsight.extras import needs_extra
 from driftsight.files import check_output
 from driftsight.models.segmentation.presets import PRESETS, PresetName
-from driftsight.cli.training import Seed, SizeFlag, parse_size
 from driftsight.monitor.results import Progress
-from driftsight.settings.spellings import width_and_height
 
 Folders = Annotated[
     list[Path] | None,

@@ -6,6 +6,7 @@ import typer
 from driftsight.cli.options import with_settings
 from driftsight.cli.terminal import plain, results, table, terminal_progress
 from driftsight.files import check_output
+from driftsight.models.road.presets import BRIGHTEST
 from driftsight.settings import EncoderOptions, Settings
 
 _UnseenSites = Annotated[
@@ -29,7 +30,7 @@ def prepare(
     seed: Annotated[int, typer.Option(min=0, help="Another seed draws other splits.")] = 0,
     brightest: Annotated[
         int, typer.Option(min=0, max=255, help="A frame whose mean level is above this is over-exposed.")
-    ] = 220,
+    ] = BRIGHTEST,
     suggest: Annotated[
         bool, typer.Option("--suggest", help="Suggest labels for unlabelled frames, in columns of their own.")
     ] = False,

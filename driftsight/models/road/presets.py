@@ -39,6 +39,7 @@ class Preset:
     judged: int
     pretraining: Stage
     single_frame: Stage
+    pseudo_labelled: Stage
     warm_up: Stage
     fine_tuning: Stage
 
@@ -58,8 +59,9 @@ PRESETS: dict[PresetName, Preset] = {
         judged=11,
         pretraining=Stage(2, 600, batch=8, rate=1e-4),
         single_frame=Stage(3, 2000, batch=32, rate=1e-3),
-        warm_up=Stage(2, 400, batch=8, rate=3e-3),
-        fine_tuning=Stage(2, 200, batch=8, rate=1e-4),
+        pseudo_labelled=Stage(2, 3000, batch=32, rate=3e-4),
+        warm_up=Stage(3, 400, batch=8, rate=1e-2),
+        fine_tuning=Stage(3, 300, batch=8, rate=1e-4),
     ),
     "paper": Preset(
         "microsoft/resnet-50",
@@ -71,6 +73,7 @@ PRESETS: dict[PresetName, Preset] = {
         judged=1,
         pretraining=Stage(20, None, batch=3, rate=1e-6),
         single_frame=Stage(10, None, batch=16, rate=5e-6),
+        pseudo_labelled=Stage(5, None, batch=16, rate=5e-6),
         warm_up=Stage(4, None, batch=64, rate=9e-5),
         fine_tuning=Stage(6, None, batch=16, rate=9e-6),
     ),

@@ -50,7 +50,7 @@ class Schedule:
 
     @property
     def patience(self) -> int:
-        """Epochs with no better score that end a run. Many, since most of the gain comes as the rate falls."""
+        """Epochs with no better score that end a run: many, since most gain comes as the rate falls."""
         return max(3, self.epochs // 2)
 
 

@@ -1,7 +1,6 @@
 """From a pretrained ResNet to the temporal model. Each step builds on the best model so far."""
 
 import shutil
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,10 +13,10 @@ from driftsight.models.road.evaluation.auc import auc
 from driftsight.models.road.evaluation.events import best_threshold
 from driftsight.models.road.evaluation.predictions import Predictions, write_predictions
 from driftsight.models.road.footage import DRY, TEST, TRAIN, UNLABELLED, VALIDATION, WET, Footage
-from driftsight.models.road.learning.lessons import Lessons, Targets
+from driftsight.models.road.learning.lessons import Lessons, Start, Targets
 from driftsight.models.road.learning.network import RoadModel
 from driftsight.models.road.learning.pseudo_labels import MEMBERS, pseudo_labels, round_weights
-from driftsight.models.road.presets import HeadName, Preset
+from driftsight.models.road.presets import HeadName, Preset, Stage
 from driftsight.models.training.hardware import is_first_process
 from driftsight.models.training.storage import save_model
 from driftsight.monitor.results import Progress
@@ -72,58 +71,40 @@ class _Curriculum:
         self._labelled: Targets = (self._footage.labels, np.ones(len(self._footage)))
         self.steps: list[Step] = []
 
-    def supervised(self) -> Callable[[], RoadModel]:
+    def supervised(self) -> Start:
         """With and without self-supervised pre-training. Returns the better start."""
         preset = self._preset
-        pretrained = partial(
-            RoadModel.pretrained,
-            preset.backbone,
-            preset.stages,
-            size=preset.size,
-            hidden=preset.hidden,
-            step=self._lessons.step,
-        )
-        self._add("baseline", self._single_frame("baseline", pretrained, self._labelled), self._labelled)
+        design = {"size": preset.size, "hidden": preset.hidden, "step": self._lessons.step}
+        pretrained = partial(RoadModel.pretrained, preset.backbone, preset.stages, **design)
+        self._step("baseline", pretrained, preset.single_frame, self._labelled)
         ordered = self._lessons.ordering("tuples", pretrained).copy
-        self._add(
-            "self-supervised", self._single_frame("self-supervised", ordered, self._labelled), self._labelled
-        )
+        self._step("self-supervised", ordered, preset.single_frame, self._labelled)
         return pretrained if best_step(self.steps).name == "baseline" else ordered
 
-    def pseudo_labelled(self, start: Callable[[], RoadModel]) -> None:
-        footage = self._footage
-        unknown = (footage.splits == TRAIN) & (footage.labels == UNLABELLED)
-        if not unknown.any():
+    def pseudo_labelled(self, start: Start) -> None:
+        """Each round goes on from the last one's ensemble, whose first member is the round's model."""
+        footage, lessons, preset = self._footage, self._lessons, self._preset
+        if not (unknown := (footage.splits == TRAIN) & (footage.labels == UNLABELLED)).any():
             return
         known_dry = (footage.splits == VALIDATION) & (footage.labels == DRY)
-        first, targets = best_step(self.steps).model, self._labelled
-        starts = [start] * MEMBERS
-        for number, weight in enumerate(round_weights(self._preset.rounds), start=1):
-            others = [
-                self._single_frame(f"member-{number}-{at}", starts[at], targets) for at in range(1, MEMBERS)
-            ]
-            votes = [self._lessons.scores(member, footage.splits != TEST) for member in (first, *others)]
-            guessed = pseudo_labels(votes, known_dry, self._lessons.run)
-            targets = np.where(unknown, guessed, footage.labels), np.where(unknown, weight, 1)
-            starts = [member.copy for member in (first, *others)]
-            first = self._single_frame(name := f"pseudo-labelled-{number}", starts[0], targets)
-            self._add(name, first, targets)
+        first, starts = best_step(self.steps).model, [start] * (MEMBERS - 1)
+        stage, targets = preset.single_frame, self._labelled
+        for number, weight in enumerate(round_weights(preset.rounds), start=1):
+            others = [lessons.wetness(f"member-{number}-{at}", own, stage, targets) for at, own in enumerate(starts, 1)]
+            votes = [lessons.scores(member, footage.splits != TEST) for member in (first, *others)]
+            labels = np.where(unknown, pseudo_labels(votes, known_dry, lessons.run), footage.labels)
+            stage, targets = preset.pseudo_labelled, (labels, np.where(unknown, weight, 1))
+            first = self._step(f"pseudo-labelled-{number}", first.copy, stage, targets)
+            starts = [member.copy for member in others]
 
     def temporal(self, head: HeadName) -> None:
         best, preset = best_step(self.steps), self._preset
         start = partial(best.model.copy, head=head)
         warm = self._lessons.wetness("warm-up", start, preset.warm_up, best.targets, frozen=True)
-        self._add(
-            "temporal",
-            self._lessons.wetness("temporal", warm.copy, preset.fine_tuning, best.targets),
-            best.targets,
-        )
+        self._step("temporal", warm.copy, preset.fine_tuning, best.targets)
 
-    def _single_frame(self, name: str, start: Callable[[], RoadModel], targets: Targets) -> RoadModel:
-        return self._lessons.wetness(name, start, self._preset.single_frame, targets)
-
-    def _add(self, name: str, model: RoadModel, targets: Targets) -> None:
-        footage = self._footage
+    def _step(self, name: str, start: Start, stage: Stage, targets: Targets) -> RoadModel:
+        footage, model = self._footage, self._lessons.wetness(name, start, stage, targets)
         scores = self._lessons.scores(model, footage.splits != TRAIN)
         everything = Predictions(footage.sites, footage.times, footage.offsets, footage.labels, scores)
         validation, test = everything[footage.splits == VALIDATION].labelled, everything[footage.splits == TEST]
@@ -133,3 +114,4 @@ class _Curriculum:
             save_model(model, self._out / f"{name}.safetensors")
             if len(test):
                 write_predictions(test, self._out / f"{name}.csv")
+        return model

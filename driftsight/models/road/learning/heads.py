@@ -11,6 +11,7 @@ LAYERS = 3
 DROPOUT = 0.3
 # At first, a frame counts this much of the next.
 FADING = 0.4
+CHANGE_GAIN = 3
 
 
 class TemporalHead(nn.Module):
@@ -28,7 +29,9 @@ class TemporalHead(nn.Module):
         self.recency = nn.Parameter(torch.tensor([math.log(FADING) * age for age in reversed(range(length))]))
 
     def forward(self, features: Tensor, logits: Tensor) -> Tensor:
-        correction: Tensor = self.correction(torch.cat([features, logits[..., None]], dim=-1))
+        # Whole features would let it learn the training sites, which their changes hide.
+        changes = CHANGE_GAIN * (features - features[:, -1:])
+        correction: Tensor = self.correction(torch.cat([changes, logits[..., None]], dim=-1))
         return (logits * self.recency.softmax(dim=0)).sum(dim=1) + correction[:, 0]
 
 

@@ -24,10 +24,12 @@ MOST_VALIDATION_TUPLES = 200
 
 # Each frame's label, and its weight in the loss.
 Targets = tuple[np.ndarray, Floats]
+# Makes the model that a lesson starts from. It is called once the seed is set.
+Start = Callable[[], RoadModel]
 
 
 class Lessons:
-    """Each keeps its checkpoint in `work`, so a run that starts again passes quickly over those that ended."""
+    """Each keeps its checkpoint in `work`, so a resumed run passes quickly over those that ended."""
 
     def __init__(self, footage: Footage, preset: Preset, seed: int, work: Path, progress: Progress) -> None:
         self.footage, self.step = footage, usual_step(footage.sites, footage.times)
@@ -44,7 +46,7 @@ class Lessons:
         found[chosen] = scores(model, self._pictures, np.flatnonzero(chosen), self.run, self._progress)
         return found
 
-    def ordering(self, name: str, start: Callable[[], RoadModel]) -> RoadModel:
+    def ordering(self, name: str, start: Start) -> RoadModel:
         examples, validation = (
             Tuples(self._pictures, self.footage, np.flatnonzero(self.footage.splits == split), self._seed)
             for split in (TRAIN, VALIDATION)
@@ -63,7 +65,7 @@ class Lessons:
         return self._train(name, job)
 
     def wetness(
-        self, name: str, start: Callable[[], RoadModel], stage: Stage, targets: Targets, frozen: bool = False
+        self, name: str, start: Start, stage: Stage, targets: Targets, frozen: bool = False
     ) -> RoadModel:
         (labels, weights), splits, length = targets, self.footage.splits, start().design.length
         weights, judged = weights * (splits == TRAIN), self._preset.judged if length > 1 else 1

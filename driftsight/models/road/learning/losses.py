@@ -24,7 +24,7 @@ def focal_loss(logits: Tensor, labels: Tensor, weights: Tensor, gamma: float = G
 def tuple_loss(features: Tensor, present: Tensor) -> Tensor:
     """For each tuple of an anchor and four frames, each of which should lie farther than the one before.
 
-    `present` says which of the four exist. One that follows a missing frame is compared with the one before that.
+    `present` says which of the four exist. The chain of comparisons passes over a missing one.
     """
     unit = functional.normalize(features.float(), dim=-1)
     distances = (unit[:, 1:] - unit[:, :1]).square().sum(dim=-1)
