@@ -44,6 +44,10 @@ benchmark: .venv/.dev .venv-peer/.installed
 	.venv/bin/python -m benchmarks.walkthrough
 	.venv/bin/python -m benchmarks.invoices
 	.venv/bin/python -m benchmarks.harm "$(DATA)" $(if $(SEGMENTER),--segmenter "$(SEGMENTER)")
+	.venv/bin/python -m benchmarks.segmenter "$(DATA)"
+	.venv/bin/python -m benchmarks.road "$$(mktemp -d)"
+	.venv/bin/python -m benchmarks.road "$$(mktemp -d)" --webcam "$(DATA)/webcam"
+	.venv/bin/python -m benchmarks.road_stream
 	.venv/bin/python -m benchmarks.install_size
 	.venv/bin/python -m benchmarks.ood "$(DATA)"
 	.venv/bin/python -m benchmarks.ood "$(DATA)" --all-splits

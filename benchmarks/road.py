@@ -43,7 +43,9 @@ def predictions(folder, step):
         return found
     truth = read_footage(folder / "truth.csv")
     labels = dict(zip(zip(truth.sites, truth.times, strict=True), truth.labels, strict=True))
-    return replace(found, labels=np.array([labels[key] for key in zip(found.sites, found.times, strict=True)]))
+    return replace(
+        found, labels=np.array([labels[key] for key in zip(found.sites, found.times, strict=True)])
+    )
 
 
 def measure(folder, step):
@@ -70,11 +72,19 @@ def main():
     for seed, folder in folders.items():
         run(folder, seed, arguments.webcam)
     rows = [
-        (step, *(", ".join(map(str, cells)) for cells in zip(*(measure(each, step) for each in folders.values()), strict=True)))
+        (
+            step,
+            *(
+                ", ".join(map(str, cells))
+                for cells in zip(*(measure(each, step) for each in folders.values()), strict=True)
+            ),
+        )
         for step in STEPS
     ]
     false_events = (f"False events at recall {recall}" for recall in RECALLS)
-    print_table(("Step", "AUC", "On unseen sites", *false_events, "Found/missed/false at its threshold"), rows)
+    print_table(
+        ("Step", "AUC", "On unseen sites", *false_events, "Found/missed/false at its threshold"), rows
+    )
 
 
 if __name__ == "__main__":

@@ -21,7 +21,9 @@ ROUNDS = 9
 
 
 def scorers(preset, folder):
-    model = RoadModel.pretrained(preset.backbone, preset.stages, size=preset.size, hidden=preset.hidden, step=1)
+    model = RoadModel.pretrained(
+        preset.backbone, preset.stages, size=preset.size, hidden=preset.hidden, step=1
+    )
     for head in HEADS:
         export(model.copy(head=head), folder / "model.onnx")
         yield RoadScorer(folder / "model.onnx")
@@ -29,7 +31,9 @@ def scorers(preset, folder):
 
 def graph_alone(scorer):
     kinds = {"image": np.uint8, "history": np.float32, "fresh": bool}
-    inputs = {each.name: np.zeros((1, *each.shape[1:]), kinds[each.name]) for each in scorer.session.get_inputs()}
+    inputs = {
+        each.name: np.zeros((1, *each.shape[1:]), kinds[each.name]) for each in scorer.session.get_inputs()
+    }
     return lambda _: scorer.session.run(None, inputs)
 
 
@@ -46,7 +50,9 @@ def costs(calls, count):
         for at in range(count):
             calls[place[1]](at)
         rounds[place] = 1000 * (time.process_time() - start) / count
-    return f"{np.median(rounds[:, 0]):.2f}", *(f"{ratio:.2f}x" for ratio in np.median(rounds / rounds[:, :1], axis=0)[1:])
+    return f"{np.median(rounds[:, 0]):.2f}", *(
+        f"{ratio:.2f}x" for ratio in np.median(rounds / rounds[:, :1], axis=0)[1:]
+    )
 
 
 def main():
@@ -58,8 +64,12 @@ def main():
         frame = to_jpeg(pattern(0, size))
         if (name, "The graph alone") not in rows:
             rows[name, "The graph alone"] = costs([graph_alone(each) for each in exported[name]], count)
-        rows[name, "JPEG, {}x{}".format(*size)] = costs([whole_stream(each, frame) for each in exported[name]], count)
-    print_table(("Preset", "Frames", "Single frame, CPU-ms", *HEADS[1:]), [(*key, *row) for key, row in rows.items()])
+        rows[name, "JPEG, {}x{}".format(*size)] = costs(
+            [whole_stream(each, frame) for each in exported[name]], count
+        )
+    print_table(
+        ("Preset", "Frames", "Single frame, CPU-ms", *HEADS[1:]), [(*key, *row) for key, row in rows.items()]
+    )
 
 
 if __name__ == "__main__":

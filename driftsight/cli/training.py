@@ -11,7 +11,9 @@ from driftsight.errors import DriftsightError
 from driftsight.models.training.sizes import SIDES, Size
 from driftsight.settings.spellings import width_and_height
 
-Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Of the first weights, the order and the augmentation.")]
+Seed = Annotated[
+    int, typer.Option(min=0, max=2**32 - 1, help="Of the first weights, the order and the augmentation.")
+]
 SizeFlag = Annotated[str, typer.Option("--size", metavar="WxH", help="The model's input size.")]
 OnnxOut = Annotated[Path, typer.Option(metavar="FILE", help="The .onnx file to write.")]
 
@@ -24,4 +26,6 @@ def parse_size(spelt: str) -> tuple[int, int] | None:
 
 
 def report_export(out: Path, error: float) -> None:
-    results.print(plain(f"Wrote {out}. It equals torch's model to {error:.1g} of the largest output."), soft_wrap=True)
+    results.print(
+        plain(f"Wrote {out}. It equals torch's model to {error:.1g} of the largest output."), soft_wrap=True
+    )

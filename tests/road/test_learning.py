@@ -40,7 +40,9 @@ def test_the_tuple_loss_of_a_hand_worked_case(present, expected):
     # Unit vectors at these angles lie at squared distances of 2, 1, 3 and 3 from the first.
     angles = torch.deg2rad(torch.tensor([0.0, 90, 60, 120, -120]))
     features = torch.stack([angles.cos(), angles.sin()], dim=-1) * torch.arange(1, 6)[:, None]
-    assert float(tuple_loss(features[None], torch.tensor([present], dtype=bool))) == pytest.approx(expected / 2, abs=1e-6)
+    assert float(tuple_loss(features[None], torch.tensor([present], dtype=bool))) == pytest.approx(
+        expected / 2, abs=1e-6
+    )
 
 
 @pytest.mark.parametrize("names", ["abc", "a"])
@@ -54,7 +56,10 @@ def test_tuples_follow_the_table(names):
     for index in range(0, len(pool), 7):
         frames, present = Tuples(None, footage, pool, 0).members(index)
         apart = np.abs(days[frames] - days[frames[0]]), np.abs(hours[frames] - hours[frames[0]])
-        near_date, near_hour = np.minimum(apart[0], 365.2425 - apart[0]) <= 30, np.minimum(apart[1], 24 - apart[1]) < 2
+        near_date, near_hour = (
+            np.minimum(apart[0], 365.2425 - apart[0]) <= 30,
+            np.minimum(apart[1], 24 - apart[1]) < 2,
+        )
         assert present[1:].tolist() == [True, True, len(names) > 1]
         assert np.isin(frames, pool).all()
         assert (sites[frames] == sites[frames[0]]).tolist() == [True] * 4 + [len(names) == 1]
@@ -90,7 +95,9 @@ def test_no_strength_leaves_at_most_a_flip():
     torch.manual_seed(0)
     frames = torch.randint(256, (200, 1, 6, 8, 3)).float()
     changed = augmented(frames, 0)
-    kept, flipped = ((changed - each).abs().flatten(1).amax(dim=1) < 0.01 for each in (frames, frames.flip(3)))
+    kept, flipped = (
+        (changed - each).abs().flatten(1).amax(dim=1) < 0.01 for each in (frames, frames.flip(3))
+    )
     assert (kept | flipped).all()
     assert 0.12 < flipped.float().mean() < 0.28
 

@@ -62,7 +62,9 @@ def models(folder):
 
 @pytest.fixture(scope="module")
 def exported(models):
-    assert road("export", models / "temporal.safetensors", "--out", models.parent / "road.onnx").exit_code == 0
+    assert (
+        road("export", models / "temporal.safetensors", "--out", models.parent / "road.onnx").exit_code == 0
+    )
     return models.parent / "road.onnx"
 
 
@@ -93,7 +95,9 @@ def test_predict_lists_the_events_and_gives_trainings_own_scores(folder, models,
     assert all("11:20" <= event["start"][11:16] <= "12:10" for event in events)
     assert all("13:00" <= event["end"][11:16] <= "14:00" for event in events)
     streamed, uncached = read_predictions(tmp_path / "scores.csv"), read_predictions(models / "temporal.csv")
-    assert streamed.scores[np.isin(streamed.times, uncached.times)] == pytest.approx(uncached.scores, abs=1e-5)
+    assert streamed.scores[np.isin(streamed.times, uncached.times)] == pytest.approx(
+        uncached.scores, abs=1e-5
+    )
 
 
 @pytest.mark.parametrize("head", [None, "lstm", "dense-lstm", "cnn"])

@@ -1,14 +1,10 @@
-
-
 from driftsight.cli.documents.options import ModelArgument
 from driftsight.cli.training import OnnxOut, report_export
 from driftsight.extras import needs_extra
 from driftsight.files import check_output
 
 
-def export(
-    model: ModelArgument, out: OnnxOut
-) -> None:
+def export(model: ModelArgument, out: OnnxOut) -> None:
     """Write the segmenter as ONNX, to serve and for `fit --encoder`."""
     check_output(out, [model], "ONNX model", ".onnx")
     with needs_extra("train", "Exporting"):

@@ -10,5 +10,5 @@ from driftsight.cli.road.simulate import simulate
 from driftsight.cli.road.train import train
 
 road = typer.Typer(no_args_is_help=True, help="Prepare, train, evaluate and run the wet-road model.")
-for command in (simulate, prepare, train, export, predict, evaluate):
+for command in (simulate, prepare, train, evaluate, export, predict):
     road.command()(command)

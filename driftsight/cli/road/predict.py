@@ -36,13 +36,28 @@ def predict(
     if scores:
         write_predictions(predictions, scores)
     threshold = scorer.settings.threshold if threshold is None else threshold
-    rows, events = table("Site", "Start", "End", "Frames", "Score", right=("Frames", "Score")), predicted_events(predictions, threshold)
+    rows, events = (
+        table("Site", "Start", "End", "Frames", "Score", right=("Frames", "Score")),
+        predicted_events(predictions, threshold),
+    )
     for event in events:
         start, end = (spell_time(time, event.offset) for time in (event.start, event.end))
         if json:
-            print(dumps({"site": event.site, "start": start, "end": end, "frames": event.frames, "score": round(event.score, 4)}))
+            print(
+                dumps(
+                    {
+                        "site": event.site,
+                        "start": start,
+                        "end": end,
+                        "frames": event.frames,
+                        "score": round(event.score, 4),
+                    }
+                )
+            )
         else:
             rows.add_row(plain(event.site), start, end, str(event.frames), f"{event.score:.3f}")
     if events and not json:
         results.print(rows)
-    messages.print(f"Wet-road events: {len(events):,} in {len(predictions):,} frames, at a threshold of {threshold:.3f}.")
+    messages.print(
+        f"Wet-road events: {len(events):,} in {len(predictions):,} frames, at a threshold of {threshold:.3f}."
+    )

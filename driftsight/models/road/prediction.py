@@ -20,7 +20,9 @@ from driftsight.monitor.results import Progress, Rejection
 PACE_TOLERANCE = 2
 
 
-def predict_manifest(scorer: RoadScorer, path: Path, sites_file: Path | None, progress: Progress) -> Predictions:
+def predict_manifest(
+    scorer: RoadScorer, path: Path, sites_file: Path | None, progress: Progress
+) -> Predictions:
     """Leaves out what `road prepare` would, since the model has never seen such frames."""
     sites = read_sites(sites_file) if sites_file else None
     manifest = read_manifest(path, sites)
@@ -28,17 +30,23 @@ def predict_manifest(scorer: RoadScorer, path: Path, sites_file: Path | None, pr
     if sites and len(footage):
         footage = footage[~at_night(footage, sites)]
     elif not sites and "split" not in manifest.table.header:
-        raise DriftsightError("Give --sites, so that the night is left out, or the manifest of `road prepare`.")
+        raise DriftsightError(
+            "Give --sites, so that the night is left out, or the manifest of `road prepare`."
+        )
     scores = _scores(scorer, footage, progress) if len(footage) else np.array([])
     if not (judged := np.isfinite(scores)).any():
-        raise DriftsightError(f"{path} has no frame that can be judged: readable, by day and not over-exposed.")
+        raise DriftsightError(
+            f"{path} has no frame that can be judged: readable, by day and not over-exposed."
+        )
     return Predictions(footage.sites, footage.times, footage.offsets, footage.labels, scores)[judged]
 
 
 def _scores(scorer: RoadScorer, footage: Footage, progress: Progress) -> np.ndarray:
     step, found = scorer.settings.step, usual_step(footage.sites, footage.times)
     if found and not step / PACE_TOLERANCE <= found <= step * PACE_TOLERANCE:
-        progress.note(f"These frames are {found:,.0f} s apart, and the model learned from steps of {step:,.0f} s.")
+        progress.note(
+            f"These frames are {found:,.0f} s apart, and the model learned from steps of {step:,.0f} s."
+        )
 
     def score_run(frames: np.ndarray) -> list[float | None]:
         stream = scorer.stream()
@@ -54,4 +62,6 @@ def _scores(scorer: RoadScorer, footage: Footage, progress: Progress) -> np.ndar
 
     run = runs(footage.sites, footage.times, LONGEST_GAP_STEPS * step)
     parts = np.split(np.arange(len(footage)), np.flatnonzero(np.diff(run)) + 1)
-    return np.array([score for part in in_threads(score_run, parts, "Scoring days", progress) for score in part], float)
+    return np.array(
+        [score for part in in_threads(score_run, parts, "Scoring days", progress) for score in part], float
+    )

@@ -44,7 +44,9 @@ class Preset:
     fine_tuning: Stage
 
     def scaled(self, effort: float) -> "Preset":
-        stages: dict[str, Any] = {name: each.scaled(effort) for name, each in vars(self).items() if isinstance(each, Stage)}
+        stages: dict[str, Any] = {
+            name: each.scaled(effort) for name, each in vars(self).items() if isinstance(each, Stage)
+        }
         return replace(self, **stages)
 
 

@@ -22,7 +22,7 @@ def longest_gaps(sites: np.ndarray, times: Floats) -> Floats:
     """For each frame, by its own site's pace."""
     parts = np.split(np.arange(len(sites)), np.flatnonzero(sites[1:] != sites[:-1]) + 1)
     steps = [usual_step(sites[part], times[part]) for part in parts]
-    return LONGEST_GAP_STEPS * np.repeat(steps, list(map(len, parts)))
+    return np.repeat(np.multiply(steps, LONGEST_GAP_STEPS), list(map(len, parts)))
 
 
 def runs(sites: np.ndarray, times: Floats, longest_gap: float | Floats | None = None) -> Indices:
@@ -46,7 +46,8 @@ def histories(run: Indices, length: int) -> Indices:
     >>> histories(np.array([0, 0, 0, 1]), 3).tolist()
     [[0, 0, 0], [0, 0, 1], [0, 1, 2], [3, 3, 3]]
     """
-    return np.maximum(np.arange(len(run))[:, None] + np.arange(1 - length, 1), run_bounds(run)[0][:, None])
+    unbounded = np.arange(len(run))[:, None] + np.arange(1 - length, 1)
+    return np.asarray(np.maximum(unbounded, run_bounds(run)[0][:, None]))
 
 
 def majority(flags: Flags, run: Indices, width: int) -> Flags:

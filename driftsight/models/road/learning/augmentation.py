@@ -51,7 +51,7 @@ def _warps(count: int, height: int, width: int, strength: float) -> Tensor:
     scale = (1 + strength * _between(*ZOOMS, count, 1, 1)) / (1 + PERSPECTIVE * (lean * x + tilt * y))
     x = x * aspect * (torch.rand(count, 1, 1) - FLIP_CHANCE).sign() + y * (shear * LARGEST_ANGLE).tan()
     turned = [(x * turn.cos() - y * turn.sin()) / aspect, x * turn.sin() + y * turn.cos()]
-    return torch.stack(turned, dim=-1) * scale[..., None]
+    return torch.stack(turned, dim=-1).mul(scale[..., None])
 
 
 def _between(low: float, high: float, *shape: int) -> Tensor:

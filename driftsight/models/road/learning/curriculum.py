@@ -90,7 +90,10 @@ class _Curriculum:
         first, starts = best_step(self.steps).model, [start] * (MEMBERS - 1)
         stage, targets = preset.single_frame, self._labelled
         for number, weight in enumerate(round_weights(preset.rounds), start=1):
-            others = [lessons.wetness(f"member-{number}-{at}", own, stage, targets) for at, own in enumerate(starts, 1)]
+            others = [
+                lessons.wetness(f"member-{number}-{at}", own, stage, targets)
+                for at, own in enumerate(starts, 1)
+            ]
             votes = [lessons.scores(member, footage.splits != TEST) for member in (first, *others)]
             labels = np.where(unknown, pseudo_labels(votes, known_dry, lessons.run), footage.labels)
             stage, targets = preset.pseudo_labelled, (labels, np.where(unknown, weight, 1))
@@ -107,7 +110,10 @@ class _Curriculum:
         footage, model = self._footage, self._lessons.wetness(name, start, stage, targets)
         scores = self._lessons.scores(model, footage.splits != TRAIN)
         everything = Predictions(footage.sites, footage.times, footage.offsets, footage.labels, scores)
-        validation, test = everything[footage.splits == VALIDATION].labelled, everything[footage.splits == TEST]
+        validation, test = (
+            everything[footage.splits == VALIDATION].labelled,
+            everything[footage.splits == TEST],
+        )
         model = model.copy(threshold=best_threshold(validation)).eval()
         self.steps.append(Step(name, model, auc(validation.wet, validation.scores), targets))
         if is_first_process():

@@ -19,13 +19,16 @@ class TemporalHead(nn.Module):
 
     def __init__(self, name: HeadName, channels: int, hidden: int, length: int) -> None:
         super().__init__()
+        reader: nn.Module
         if name == "cnn":
             reader, width = _Convolution(channels + 1, hidden), hidden * (length - 1)
         else:
             reader, width = _Recurrent(channels + 1, hidden, dense=name == "dense-lstm"), hidden
         last = nn.Linear(hidden, 1, bias=False)
         nn.init.zeros_(last.weight)
-        self.correction = nn.Sequential(reader, nn.Linear(width, hidden), nn.ReLU(), nn.Dropout(DROPOUT), last)
+        self.correction = nn.Sequential(
+            reader, nn.Linear(width, hidden), nn.ReLU(), nn.Dropout(DROPOUT), last
+        )
         self.recency = nn.Parameter(torch.tensor([math.log(FADING) * age for age in reversed(range(length))]))
 
     def forward(self, features: Tensor, logits: Tensor) -> Tensor:

@@ -43,5 +43,5 @@ def scores(model: RoadModel, pictures: Pictures, frames: Indices, run: Indices, 
     batches = np.split(frames, range(BATCH, len(frames), BATCH))
     read = in_threads(pictures.__getitem__, batches, "Scoring frames", progress)
     features = torch.cat([model.encode(torch.from_numpy(pixels).to(device)) for pixels in read])
-    sequences = torch.from_numpy(histories(run[frames], model.design.length)).split(BATCH**2)
+    sequences = torch.split(torch.from_numpy(histories(run[frames], model.design.length)), BATCH**2)
     return torch.cat([model.judge(features[rows]) for rows in sequences]).cpu().double().sigmoid().numpy()

@@ -53,7 +53,7 @@ class Wetness(_RoadTask):
     def train(self, mode: bool = True) -> Self:
         super().train(mode)
         if self.model.temporal:  # A batch of clips holds too few scenes for its statistics.
-            self.model.backbone.eval()
+            self.model.backbone.train(False)
         return self
 
     def forward(self, clips: Tensor, labels: Tensor, weights: Tensor) -> Tensor:
