@@ -18,6 +18,8 @@ SOFT, BLURRED = 0.92, 0.78
 PLAIN_DEVIATIONS = 4
 # A normal's deviation, in median deviations.
 MEDIAN_DEVIATIONS = 1.4826
+# How much farther a median strays than a mean.
+MEDIAN_ERROR = 1.25
 
 
 def picture_fault(usual: Floats, now: Floats, other_content: bool) -> Fault | None:
@@ -55,7 +57,12 @@ def faulty_frames(properties: Floats, span: int) -> np.ndarray:
     sharpness, middle = around[:, SHARPNESS], np.median(properties, axis=0)
     # From the sharp side alone, which a fault leaves as it was.
     usual, upper = np.quantile(sharpness, [0.6, 0.8])
-    blurred = sharpness < min(SOFT * usual, usual - PLAIN_DEVIATIONS * MEDIAN_DEVIATIONS * (upper - usual))
+    # Among unrelated pictures, soft ones also meet by chance.
+    by_chance = MEDIAN_ERROR * np.sqrt(
+        np.square(np.diff(properties[:, SHARPNESS], prepend=usual)).mean() / 2 / span
+    )
+    deviation = max(MEDIAN_DEVIATIONS * (upper - usual), by_chance)
+    blurred = sharpness < min(SOFT * usual, usual - PLAIN_DEVIATIONS * deviation)
     return np.asarray(blurred | (around[:, BRIGHTNESS] < _black_below(middle)) | is_flat(middle, around))
 
 
