@@ -9,6 +9,8 @@ from typing import BinaryIO
 
 from driftsight.errors import DriftsightError
 
+_REPORT_MARK = b'<meta name="generator" content="driftsight">'
+
 
 def read_text(path: Path) -> str:
     try:
@@ -39,6 +41,8 @@ def check_output(path: Path, inputs: list[Path], kind: str, *suffixes: str) -> N
 
 def check_report(path: Path, inputs: list[Path]) -> None:
     check_output(path, inputs, "report", ".html", ".htm")
+    if path.exists() and path.stat().st_size and _REPORT_MARK not in path.read_bytes():
+        raise DriftsightError(f"{path} is not marked as a driftsight report, and would be overwritten.")
 
 
 def check_table(path: Path, kind: str, start: str) -> None:

@@ -12,6 +12,8 @@ from driftsight.files import atomic_write, read_text
 SEPARATORS = ",;\t|"
 # Titles and notes may stand above the header.
 LAST_HEADER_LINE = 50
+# In lower case.
+NO_VALUE = ("", "-", "na", "n/a", "#n/a", "nan", "null")
 _ONE_LINE_COLUMNS = ("path", "stream", "site", "time")
 
 Aliases = Mapping[str, Sequence[str]]
@@ -22,6 +24,10 @@ class Table(NamedTuple):
     header: list[str]
     # By line number. Each has every needed column, if only empty.
     rows: dict[int, dict[str, str]]
+    # The file as it was saved.
+    lines: Sequence[str] = ()
+    header_line: int = 0
+    separator: str = ","
 
 
 def read_table(
@@ -44,17 +50,41 @@ def read_table(
         if repeated := [name for name in (*needed, *used) if names.count(name) > 1]:
             raise DriftsightError(f"there are two columns named {repeated[0]!r}.")
         blank = dict.fromkeys(needed, "")
-        return Table(
-            names, {line: blank | row for line, row in _rows(lines, start, separator, header, names)}
-        )
+        rows = {line: blank | row for line, row in _rows(lines, start, separator, header, names)}
+        return Table(names, rows, lines, start, separator)
     except (DriftsightError, csv.Error) as error:
         raise DriftsightError(f"{path}: {error}") from None
 
 
 def write_table(path: Path, rows: Iterable[Iterable[object]]) -> None:
-    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(rows)
     with atomic_write(path) as file:
-        file.write(text.getvalue().encode())
+        file.write(_spelt(rows, ",").encode())
+
+
+def write_with_column(path: Path, table: Table, name: str, cells: Iterable[str]) -> None:
+    """The rows exactly as they were saved, and a last column. One of that name becomes `former_NAME`."""
+    separator, lines = table.separator, table.lines[table.header_line - 1 :]
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    titles, saved, done = next(reader), [], reader.line_num
+    for row in reader:
+        text, done = "".join(lines[done : reader.line_num]), reader.line_num
+        if table.header_line - 1 + done in table.rows:
+            saved.append((text.removesuffix("\n"), len(row)))
+    if name in table.header:
+        at = table.header.index(name)
+        name = titles[at].strip()
+        while titles[at].strip().lower() in table.header:
+            titles[at] = f"former_{titles[at]}"
+    width = max([len(titles), *(count for _, count in saved)])
+    with atomic_write(path) as file:
+        file.write(_spelt([[*titles, *[""] * (width - len(titles)), name]], separator).encode())
+        for (text, count), cell in zip(saved, cells, strict=True):
+            file.write((text + _spelt([[*[""] * (width - count + 1), cell]], separator)).encode())
+
+
+def _spelt(rows: Iterable[Iterable[object]], separator: str) -> str:
+    csv.writer(text := io.StringIO(), delimiter=separator, lineterminator="\n").writerows(rows)
+    return text.getvalue()
 
 
 def _rows(

@@ -59,6 +59,8 @@ def write_page(path: Path, title: str, *content: Element) -> None:
 def document(title: str, policy: str, head: Iterable[Element], body: Iterable[Element]) -> bytes:
     start = (
         tag("meta", charset="utf-8"),
+        # By this, `check_report` knows a page that it may replace.
+        tag("meta", name="generator", content="driftsight"),
         tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
         tag("meta", http_equiv="Content-Security-Policy", content=policy),
         tag("title", title),

@@ -80,15 +80,70 @@ def test_users_text_stays_text(tmp_path):
         "arrows": [f"{MARKUP} -> x -> y"],
     }
     (tmp_path / "own.yaml").write_text(json.dumps(stated))
-    (tmp_path / "own.csv").write_text(f"path,=z,y,split\n@a.jpg,=1+1,-2,train\nb.jpg,{MARKUP}\x1b,1,test")
-    shown = causal("own.yaml", "--table", "own.csv", "--out", "new.csv", "--report", "page.html")
+    (tmp_path / "own.csv").write_text(f"path,=z,y,split\na.jpg,=1+1,-2,train\nb.jpg,{MARKUP}\x1b,1,test")
+    shown = causal("own.yaml", "--table", "own.csv", "--propose", "weights", "--report", "page.html")
     assert MARKUP in shown
     assert "\x1b" not in shown
     page = (tmp_path / "page.html").read_text()
     assert "<h1>Causal audit: &lt;img src=x&gt;[red]</h1>" in page
     assert "<img src=x>" not in page
-    expected = {"path": "./@a.jpg", "'=z": "'=1+1", "y": "-2", "split": "train", "weight": "1"}
-    assert read(tmp_path / "new.csv")[0] == expected
+
+
+def test_the_table_is_written_as_it_was_saved(tmp_path):
+    (tmp_path / "own.yaml").write_text(
+        "input: x\ntarget: y\nvariables: {x: , y: , weight: }\narrows: [weight -> x -> y]"
+    )
+    header, rows = (
+        "Path;Weight;Y;Split;Note;Note",
+        ['@a.jpg; -1,5;+ve;Training;"two\nlines"; =1', "b.jpg;-1,5;-ve;Testing"],
+    )
+    (tmp_path / "own.csv").write_text(f"Export\n{header}\n{rows[0]};\n\n{rows[1]}")
+    causal("own.yaml", "--table", "own.csv", "--out", "weights.csv")
+    assert (
+        tmp_path / "weights.csv"
+    ).read_text() == f"{header};;sample_weight\n{rows[0]};;1\n{rows[1]};;;;1\n"
+    causal("own.yaml", "--table", "own.csv", "--out", "split.csv", "--propose", "split")
+    written = list(csv.reader((tmp_path / "split.csv").read_text().splitlines(), delimiter=";"))
+    assert (written[0][3], written[0][-1]) == ("former_Split", "Split")
+    assert {row[-1] for row in written[1:]} == {"Training", "Testing"}
+
+
+@pytest.mark.parametrize(
+    ("flags", "sides"),
+    [("--propose split", {"test"}), ("--test-share 0.4", {"test"}), ("--mix", {"train", "test"})],
+)
+def test_a_held_out_site_stays_out_of_training(tmp_path, flags, sides):
+    rows = (tmp_path / "frames.csv").read_text().splitlines()
+    held = [row.replace(",s0,", ",unseen,").replace("train", "") for row in rows if ",s0," in row]
+    (tmp_path / "frames.csv").write_text("\n".join([*rows, *held[:30]]))
+    shown = causal("road", "--table", "frames.csv", "--out", "new.csv", *flags.split())
+    written = read(tmp_path / "new.csv")
+    assert {row["split"] for row in written if row["site"] == "unseen"} == sides
+    assert ("Still held out" in shown) == (sides == {"test"})
+    tested = sum(row["split"] == "test" for row in written) / len(written)
+    assert tested == pytest.approx(0.4 if "0.4" in flags else 99 / 369, abs=0.02)
+
+
+@pytest.mark.parametrize(("flag", "name"), [("--out", "labels.csv"), ("--report", "index.html")])
+def test_a_users_file_is_not_replaced(tmp_path, flag, name):
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(DriftsightError, match="would be overwritten"):
+        causal("road", "--table", "frames.csv", flag, name)
+    assert (tmp_path / name).read_text() == "mine"
+
+
+def test_a_link_that_only_a_selection_makes_is_not_denied(tmp_path):
+    stated = "input: x\ntarget: y\nvariables: {x: , y: , s: selection}\narrows: [x -> s <- y]"
+    (tmp_path / "own.yaml").write_text(stated)
+    shown = " ".join(causal("own.yaml").split())
+    assert "but for what a selection makes up" in shown
+    assert "otherwise independent: x with y" in shown
+
+
+def test_an_earlier_report_is_replaced(tmp_path):
+    for name in ("road", "medical"):
+        causal(name, "--report", "page.html")
+    assert "image lies between disease and diagnosis" in (tmp_path / "page.html").read_text()
 
 
 @pytest.mark.parametrize(
@@ -99,6 +154,7 @@ def test_users_text_stays_text(tmp_path):
         ("road --table frames.csv --out frames.csv", "is an input"),
         ("road --table frames.csv --out new --report new", "same file"),
         ("road --table frames.csv --test-share 20", "between 0 and 1"),
+        ("road --table frames.csv --mix --propose weights", "for --propose split"),
         ("driving --table frames.csv", "no column is named 'timeofday'"),
     ],
 )

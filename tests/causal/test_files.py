@@ -94,6 +94,15 @@ def test_a_spreadsheets_table(saved):
         ("z\n1\n2\n3\n4\n5\n6\n7o", "line 8: '7o' is not a plain number"),
         ('z\n1\n2\n3\n4\n5\n6\n"1,200"', "line 8: '1,200' is not a plain number"),
         ("z,split\na,1\nb,2", "one of them 'train'"),
+        ("z,y\na,1\na,0\nGrand Total,1", "line 4 .* totals"),
+        ("path,z,y\na.jpg,a,1\nTotal,,1\nMean,,1", "line 3 .* totals"),
+        ("z,y\ntext,mm\na,1\na,0", "line 2 .* units"),
+        ("z,y\n-,(class)\na,b\na,c", "line 2 .* units"),
+        ("z,y\na,1\na,0\nSource: the depot", "line 4 .* a note"),
+        (
+            "z,split\n" + "a,train\n" * 4 + "a,test\na,trian",
+            "line 7: is the side 'trian' meant to be 'train'",
+        ),
         ("q\n1", "no column holds any"),
         ("z\n", "0 rows"),
         ("z\n" + "\n".join(f"id{index}" for index in range(2001)), "at most 2000"),
@@ -105,10 +114,29 @@ def test_mistakes_in_a_table(saved, text, message):
         read_metadata(saved(text), graph("z -> x -> y"))
 
 
+@pytest.mark.parametrize(
+    "rows", ["total,1\npartial,0\ntotal,1", "a,-\nb,1\nc,2", "a,none\na,1\nb,2", "a,1\nb,"]
+)
+def test_rows_that_only_resemble_strays(saved, rows):
+    metadata = read_metadata(saved(f"z,y\n{rows}"), graph("z -> x -> y"))
+    assert len(metadata.groups) == len(rows.splitlines())
+
+
+def test_spellings_of_one_value(saved):
+    rows = (
+        "z,split\n"
+        + "Caf\u00e9 A+,train\n" * 4
+        + "cafe\u0301  a+.,train.\ncaf\u00e9 a-,val\n,Validation\n,train2"
+    )
+    metadata = read_metadata(saved(rows), graph("z -> x -> y"))
+    assert metadata.columns["z"].levels == ["caf\u00e9 a+", "caf\u00e9 a-"]
+    assert metadata.split.levels == ["train", "train2", "validation"]
+
+
 def test_stray_values_and_rows_are_noted(saved):
     stated = graph("x -> y", variables={"x": "", "y": {"values": "dry, wet"}})
-    notes = read_metadata(saved("y,split\nwet,train\nwte,test\nTotal,"), stated).notes
+    notes = read_metadata(saved("y,split\nwet,train\nwte,test\nsnow,"), stated).notes
     assert notes == [
-        "Other values of 'y' count as missing: 'wte' (1), 'total' (1).",
+        "Other values of 'y' count as missing: 'wte' (1), 'snow' (1).",
         "Rows on no side of the split: 1, the first in line 4.",
     ]

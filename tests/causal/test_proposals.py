@@ -92,6 +92,12 @@ def test_a_split_keeps_groups_whole_and_beats_random_ones(seed):
     assert worst(split) < min(worst(Column(split.levels, codes)) for codes in shuffled) / 2
 
 
+def test_sites_that_are_the_groups_may_change_sides(proposed):
+    counts = {"a,wet,train": 9, "b,wet,train": 9, "c,dry,test": 9, "d,dry,test": 9}
+    found, cells = proposed(graph("z -> x -> y", group="z"), "z,y,split", counts, "split")
+    assert (found.proposal.held_out, sorted(cells[:2])) == ({}, ["test", "train"])
+
+
 def test_one_group_cannot_be_split(proposed):
     with pytest.raises(DriftsightError, match="too few"):
         proposed(graph("z -> x -> y", group="clip"), "z,clip", {"a,1": 5, "b,1": 5})

@@ -71,7 +71,8 @@ def test_shuffled_rows_come_back_as_they_were(tmp_path):
 
 def test_other_spellings(tmp_path):
     rows = 'a,2026-01-01 08:02,TRUE,"1,5"\na,2026-01-01T09:01+01:00,0,-2e3\n'
-    rows += "a,2026-01-01T08:00Z,dark,7%\na,2026-01-01 08:03,,"
+    rows += "a,2026-01-01T08:00Z,dark,7%\na,2026-01-01 08:03,,\n"
+    rows += "a,2026-01-01 08:04,offline,NaN\na,2026-01-01 08:05,NA,NA"
     frames = read_predictions(saved(tmp_path, rows))
     assert (frames.labels.tolist(), frames.scores.tolist()) == ([-1, 0, 1], [0.07, -2000, 1.5])
 
@@ -103,6 +104,15 @@ def test_a_sites_file_sets_the_local_hour(tmp_path):
 def test_bad_files(tmp_path, rows, message):
     with pytest.raises(DriftsightError, match=message):
         evaluate({"scores": read_predictions(saved(tmp_path, rows))})
+
+
+def test_frames_too_far_apart_for_events_get_a_caution():
+    def cautioned(minutes):
+        evaluation = evaluate({"a": drawn("......WWW", "......999", minutes)}, 5)
+        return any("share an event: 3" in caution for caution in evaluation.cautions)
+
+    assert cautioned([*range(6), 20, 30, 40])
+    assert not cautioned(range(9))
 
 
 def test_models_must_share_their_labelled_frames():

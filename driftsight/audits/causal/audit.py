@@ -60,16 +60,22 @@ def audit(graph: Graph, metadata: Metadata | None = None) -> Audit:
 
 
 def with_proposal(
-    found: Audit, graph: Graph, metadata: Metadata, kind: str | None, test_share: float | None, seed: int
+    found: Audit,
+    graph: Graph,
+    metadata: Metadata,
+    kind: str | None,
+    test_share: float | None,
+    seed: int,
+    mix: bool = False,
 ) -> Audit:
-    """With no `kind`, a split that exists is left alone: it may hold sites out on purpose."""
+    """With no `kind`, a split that exists is left alone, and gets weights."""
     if kind == "deconfound":
         confounders = {name for paths in found.paths for name in paths.adjust_for or paths.confounders}
         proposal = propose_deconfounding(graph, metadata, confounders)
-    elif kind == "weights" or (kind is None and metadata.split and test_share is None):
+    elif kind == "weights" or (kind is None and metadata.split and test_share is None and not mix):
         proposal = propose_weights(graph, metadata)
     else:
-        proposal = propose_split(graph, metadata, test_share, seed)
+        proposal = propose_split(graph, metadata, test_share, seed, mix)
     return replace(found, proposal=proposal)
 
 

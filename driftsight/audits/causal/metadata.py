@@ -1,6 +1,7 @@
 """Reads the columns that a graph names from a table with one row per example."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,15 +13,15 @@ import numpy as np
 
 from driftsight.audits.causal.columns import Column, Integers, categories, combined, parse_column
 from driftsight.audits.causal.graph import Graph, Variable
+from driftsight.audits.causal.strays import refuse_stray_rows
 from driftsight.errors import DriftsightError
-from driftsight.features.tables import Table, read_table
+from driftsight.features.tables import NO_VALUE, Table, read_table
 from driftsight.features.times import parse_moments
 
 MOST_MEGABYTES, MOST_ROWS, MOST_CATEGORIES, MOST_SIDES = 256, 1_000_000, 2000, 10
 TRAIN, TEST, SPLIT = "train", "test", "split"
-_MOST_QUOTED = 6
-_ALWAYS_MISSING = ("", "-", "na", "n/a", "#n/a", "nan", "null")
-_SIDE_SPELLINGS = {"training": TRAIN, "testing": TEST}
+_MOST_QUOTED, _RARER = 6, 4
+_SIDE_SPELLINGS = {"training": TRAIN, "testing": TEST, "val": "validation", "valid": "validation"}
 _PART_OF = re.compile(r"(hour|day|month|season|prefix)\s*\((.+)\)")
 # Seasons go by their months, which are the same in both hemispheres.
 _OF_TIME: dict[str, Callable[[datetime], str]] = {
@@ -68,7 +69,8 @@ def split_column(graph: Graph) -> str:
 def _metadata(table: Table, graph: Graph, sources: dict[str, str]) -> Metadata:
     if not 0 < len(table.rows) <= MOST_ROWS:
         raise DriftsightError(f"there are {len(table.rows)} rows, and there must be 1 to {MOST_ROWS}.")
-    missing, columns, notes = {*_ALWAYS_MISSING, *(word.lower() for word in graph.missing)}, {}, []
+    missing, columns, notes = {*NO_VALUE, *(word.lower() for word in graph.missing)}, {}, []
+    refuse_stray_rows(table, missing)
     for name, source in sources.items():
         if _part_and_column(source)[1] not in table.header:
             close = get_close_matches(source, table.header, n=1)
@@ -90,7 +92,7 @@ def _metadata(table: Table, graph: Graph, sources: dict[str, str]) -> Metadata:
 
 
 def _column(name: str, variable: Variable, cells: dict[int, str], notes: list[str]) -> Column:
-    if allowed := {value.lower() for value in variable.values}:
+    if allowed := set(map(_plain, variable.values)):
         if others := Counter(cell for cell in cells.values() if cell and cell not in allowed):
             commonest = ", ".join(f"{cell!r} ({count:,})" for cell, count in others.most_common(_MOST_QUOTED))
             notes.append(f"Other values of {name!r} count as missing: {commonest}.")
@@ -107,7 +109,7 @@ def _part_and_column(source: str) -> tuple[str, str]:
 
 
 def _cells(table: Table, source: str, missing: set[str]) -> dict[int, str]:
-    """In lower case, and empty where missing."""
+    """Spelt plainly, and empty where missing."""
     part, column = _part_and_column(source)
     cells = {
         line: cell for line, row in table.rows.items() if (cell := row.get(column, "")).lower() not in missing
@@ -116,7 +118,16 @@ def _cells(table: Table, source: str, missing: set[str]) -> dict[int, str]:
         cells = {line: re.sub(r"[-_/\\][^-_/\\]*$", "", cell) for line, cell in cells.items()}
     elif part:
         cells = {line: _OF_TIME[part](moment) for line, moment in parse_moments(cells).items()}
-    return {line: cells.get(line, "").lower() for line in table.rows}
+    spellings = {cell: _plain(cell) for cell in {"", *cells.values()}}
+    return {line: spellings[cells.get(line, "")] for line in table.rows}
+
+
+def _plain(cell: str) -> str:
+    """
+    >>> _plain("Wet  road."), _plain("A+")
+    ('wet road', 'a+')
+    """
+    return " ".join(unicodedata.normalize("NFKC", cell).lower().split()).removesuffix(".")
 
 
 def _groups(table: Table, graph: Graph) -> Integers:
@@ -131,10 +142,25 @@ def _groups(table: Table, graph: Graph) -> Integers:
 
 def _split(table: Table, graph: Graph, missing: set[str]) -> Column | None:
     name = split_column(graph)
-    split = categories([_SIDE_SPELLINGS.get(cell, cell) for cell in _cells(table, name, missing).values()])
+    sides = {line: _SIDE_SPELLINGS.get(cell, cell) for line, cell in _cells(table, name, missing).items()}
+    split = categories(list(sides.values()))
     if split.levels and (TRAIN not in split.levels or len(split.levels) > MOST_SIDES):
         raise DriftsightError(
             f"the column {name!r} must name up to {MOST_SIDES} sides, one of them {TRAIN!r}. "
             f"It has {', '.join(map(repr, split.levels[: MOST_SIDES + 1]))}."
         )
+    _refuse_mistyped(sides)
     return split if len(split.levels) > 1 else None
+
+
+def _refuse_mistyped(sides: dict[int, str]) -> None:
+    """A rare side that is spelt nearly as a common one. Numbered ones, as test2, are meant."""
+    counts = Counter(filter(None, sides.values()))
+    for side, count in counts.items():
+        common = [other for other in counts if counts[other] >= _RARER * count]
+        if not side[-1].isdigit() and (close := get_close_matches(side, common, n=1, cutoff=0.75)):
+            line = next(line for line in sides if sides[line] == side)
+            raise DriftsightError(
+                f"line {line}: is the side {side!r} meant to be {close[0]!r}? "
+                "Correct it, or give it a more distinct name."
+            )

@@ -1,27 +1,22 @@
 """A better split or weights for a table, and what they would achieve."""
 
-import csv
-import io
-import re
+from collections import Counter
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 
 from driftsight.audits.causal import weights as weighting
 from driftsight.audits.causal.balance import Balance, balance
-from driftsight.audits.causal.columns import NUMBER, Floats
+from driftsight.audits.causal.columns import MISSING, Floats
 from driftsight.audits.causal.graph import Graph
 from driftsight.audits.causal.metadata import TEST, TRAIN, Metadata, split_column
-from driftsight.audits.causal.splitting import stratified_split
+from driftsight.audits.causal.splitting import held_out, stratified_split
 from driftsight.audits.causal.task import direction
 from driftsight.errors import DriftsightError
-from driftsight.features.tables import Table
-from driftsight.files import atomic_write
 
 TEST_SHARE = 0.2
-# Where semicolons separate cells, a formula could start after one.
-_FORMULA = re.compile(r"(^|;)(?=\s*[=+@-])")
+# Not `weight`, which may be a patient's or a lorry's.
+WEIGHT = "sample_weight"
 
 
 @dataclass(frozen=True)
@@ -37,17 +32,34 @@ class Proposal:
     largest_weight: float | None = None
     # How much each variable says of the target in the training rows, before and after.
     associations: dict[str, tuple[float, float]] = field(default_factory=dict)
+    # Of a split: the values that stay out of training, by variable.
+    held_out: dict[str, list[str]] = field(default_factory=dict)
 
 
-def propose_split(graph: Graph, metadata: Metadata, test_share: float | None, seed: int) -> Proposal:
+def propose_split(
+    graph: Graph, metadata: Metadata, test_share: float | None, seed: int, mix: bool
+) -> Proposal:
     """Unless a share is given, a split that exists lends its sides and their sizes."""
+    values, fixed = ({}, None) if mix else held_out(metadata, graph.target)
     if test_share is None and (old := metadata.split):
         shares = {side: float(np.mean(old.codes[old.known] == code)) for code, side in enumerate(old.levels)}
     else:
         shares = {TRAIN: 1 - (test_share or TEST_SHARE), TEST: test_share or TEST_SHARE}
-    split = stratified_split(metadata, graph.target, shares, seed)
-    cells = [split.levels[code] for code in split.codes]
-    return Proposal("split", split_column(graph), cells, balance(metadata, split))
+        if fixed is not None:
+            fixed[fixed != MISSING] = list(shares).index(TEST)
+    split = stratified_split(metadata, graph.target, shares, seed, fixed)
+    spellings = _spellings(graph, metadata)
+    cells = [spellings.get(side, side) for side in np.array(split.levels)[split.codes].tolist()]
+    return Proposal("split", split_column(graph), cells, balance(metadata, split), held_out=values)
+
+
+def _spellings(graph: Graph, metadata: Metadata) -> dict[str, str]:
+    """How the table most often spells each side, as the user's own code will expect it."""
+    if (split := metadata.split) is None:
+        return {}
+    cells = (row.get(split_column(graph)) for row in metadata.table.rows.values())
+    rarest_first = reversed(Counter(zip(split.codes.tolist(), cells, strict=True)).most_common())
+    return {split.levels[code]: cell for (code, cell), _ in rarest_first if cell and code != MISSING}
 
 
 def propose_weights(graph: Graph, metadata: Metadata) -> Proposal:
@@ -96,32 +108,4 @@ def _weighted(
 ) -> Proposal:
     after = balance(metadata, metadata.split, weights) if metadata.split else None
     cells, worth = [f"{weight:.5g}" for weight in weights], weighting.effective_rows(in_training)
-    return Proposal(kind, "weight", cells, after, names, worth, float(in_training.max()), associations)
-
-
-def write_proposal(proposal: Proposal, table: Table, path: Path) -> None:
-    """The whole table, with one more column. One that has its name already is kept as `former_NAME`."""
-    kept, former = [name for name in table.header if name], proposal.column
-    if len(set(kept)) < len(kept) or any(row.get("") for row in table.rows.values()):
-        raise DriftsightError("To be written out again, each of the table's columns needs a name of its own.")
-    while former in kept:
-        former = f"former_{former}"
-    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
-    writer.writerow(
-        map(_inert, [*(former if name == proposal.column else name for name in kept), proposal.column])
-    )
-    for row, cell in zip(table.rows.values(), proposal.cells, strict=True):
-        writer.writerow([*(_inert(row.get(name, ""), is_path=name == "path") for name in kept), _inert(cell)])
-    with atomic_write(path) as file:
-        file.write(text.getvalue().encode())
-
-
-def _inert(cell: str, is_path: bool = False) -> str:
-    """So that a spreadsheet does not run it. A path still names its file.
-
-    >>> print(*map(_inert, ["=1+1", "-1.5", "-", "a;@b"]), _inert("@a.jpg", is_path=True))
-    '=1+1 -1.5 - a;'@b ./@a.jpg
-    """
-    if cell == "-" or NUMBER.fullmatch(cell):
-        return cell
-    return _FORMULA.sub(r"\1'", f"./{cell}" if is_path and _FORMULA.match(cell) else cell)
+    return Proposal(kind, WEIGHT, cells, after, names, worth, float(in_training.max()), associations)

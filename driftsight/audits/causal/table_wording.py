@@ -8,12 +8,14 @@ from driftsight.audits.causal.checks import LEAST_EFFECT, Check
 from driftsight.audits.causal.proposal import Proposal
 from driftsight.audits.causal.wording import Section, listed
 
-_MOST_GAPS_SHOWN = 8
+_MOST_SHOWN = 8
 _EFFECTS = (
-    f"The effect runs from 0 to 1, and counts from {LEAST_EFFECT}. p is corrected for the number of tests."
+    f"The effect runs from 0 to 1, and is slight below {LEAST_EFFECT}. "
+    "p is corrected for the number of tests."
 )
 _DISTANCES = (
-    f"The distance is the share of rows that differ from training's, and counts from {MOST_DISTANCE}."
+    f"The distance is the share of a side's rows that must change for it to match training. "
+    f"From {MOST_DISTANCE} it is unbalanced."
 )
 
 
@@ -46,7 +48,7 @@ def _overview(table: TableFindings) -> Section:
     grouped = (
         f"in {table.groups:,} groups"
         if table.groups < table.rows
-        else "taken as independent: `group` says otherwise"
+        else "taken as independent. If they are not, give the graph a `group`"
     )
     columns = listed(
         name + f" ({count:,} rows)" * (count < table.rows) for name, count in table.known.items()
@@ -92,11 +94,13 @@ def _sides(balance: Balance) -> list[tuple[str, str]]:
             if gap.side == side
         ]
         if gaps:
-            more = len(gaps) - _MOST_GAPS_SHOWN
-            facts.append(
-                (f"Not in {side}", "; ".join(gaps[:_MOST_GAPS_SHOWN]) + f"; and {more} more" * (more > 0))
-            )
+            facts.append((f"Not in {side}", _first_few(gaps, "; ")))
     return facts
+
+
+def _first_few(texts: list[str], joint: str) -> str:
+    more = len(texts) - _MOST_SHOWN
+    return joint.join(texts[:_MOST_SHOWN]) + f"{joint}and {more} more" * (more > 0)
 
 
 def _differences(balance: Balance) -> list[list[str]]:
@@ -133,9 +137,13 @@ def _proposal(proposal: Proposal, before: Balance | None) -> Section:
     rows.insert(0, ["Variable", "Side", "Distance before", "After", "Verdict"])
     if proposal.kind == "split":
         rows = rows if before else [[*row[:2], *row[3:]] for row in rows]
-        return Section(
-            "Proposed split", "Stratified, with every group on one side.", _sides(proposal.balance), rows
-        )
+        facts = _sides(proposal.balance)
+        if proposal.held_out:
+            kept = "; ".join(
+                f"{name} = {_first_few(values, ', ')}" for name, values in proposal.held_out.items()
+            )
+            facts.insert(1, ("Still held out", f"{kept}. --mix lets them into training."))
+        return Section("Proposed split", "Stratified, with every group on one side.", facts, rows)
     note = "They make the training rows resemble the test rows, but cannot supply values that training lacks."
     return Section("Proposed weights", note, worth, rows)
 

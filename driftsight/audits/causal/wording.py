@@ -11,15 +11,17 @@ from driftsight.audits.causal.task import Direction, Selection, Shift
 _TASKS: dict[Direction, str] = {
     "causal": "{input} causes {target}",
     "anticausal": "{target} causes {input}",
-    "confounded": "neither of {input} and {target} causes the other, but they share a cause",
-    "unrelated": "nothing links {input} and {target}. An arrow is probably missing",
+    "confounded": "neither of {input} and {target} causes the other, but they share a cause. "
+    "That is a kind of anticausal task",
+    "unrelated": "neither of {input} and {target} causes the other, and they share no cause. "
+    "An arrow is probably missing",
 }
 _UNLABELLED: dict[Direction, str] = {
     "causal": "Expect little of semi-supervised learning: how inputs are distributed says nothing of how "
     "they are labelled. Spend on labels and augmentation.",
     "anticausal": "Semi-supervised learning can help: the target shapes how inputs are distributed.",
     "confounded": "Semi-supervised learning can help: the common cause shapes how inputs are distributed.",
-    "unrelated": "There is nothing to learn, with labels or without.",
+    "unrelated": "There is nothing to learn, with labels or without, but for what a selection makes up.",
 }
 _SHIFTS: dict[Shift, str] = {
     "population": "Other subjects or scenes appear. Reweight or resample, if training covers them.",
@@ -68,6 +70,8 @@ def _task(graph: Graph, found: Audit) -> Section:
     if found.task_on_truth not in (None, found.task):
         reading = f"As far as {graph.target} equals {graph.truth}, the task is {found.task_on_truth}."
         facts.append(("However", f"{reading} {_UNLABELLED[found.task_on_truth or found.task]}"))
+    if graph.leads_to(graph.truth, graph.input) and found.task == "causal":
+        facts.append(("Mediator", f"{graph.input} lies between {graph.truth} and {graph.target}."))
     causes = graph.in_order(set(graph.arrows.predecessors(graph.input)))
     if len(causes) > 1:
         facts.append(

@@ -11,7 +11,7 @@ from driftsight.cli.options import ReportFlag
 from driftsight.cli.terminal import facts_table, messages, plain, results
 from driftsight.errors import DriftsightError
 from driftsight.extras import needs_extra
-from driftsight.files import check_output, check_report, read_text
+from driftsight.files import check_report, check_writable, read_text
 
 if TYPE_CHECKING:
     from driftsight.audits.causal.wording import Section
@@ -30,7 +30,7 @@ TableFile = Annotated[
     Path | None, typer.Option(metavar="FILE", help="A CSV file of metadata to test it against.")
 ]
 OutFile = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Write the table with a split or weights.")
+    Path | None, typer.Option(metavar="FILE", help="A new file for the table with a split or weights.")
 ]
 Propose = Annotated[
     Remedy | None, typer.Option(help="Default: weights if the table has a split, else a split.")
@@ -48,6 +48,9 @@ def causal(
     propose: Propose = None,
     test_share: TestShare = None,
     seed: Annotated[int, typer.Option(min=0, help="Of a proposed split.")] = 0,
+    mix: Annotated[
+        bool, typer.Option("--mix", help="Let held-out sites into a proposed split's training.")
+    ] = False,
     json: Annotated[bool, typer.Option("--json", help="Print JSON in place of text.")] = False,
     print_graph: Annotated[
         bool, typer.Option("--print", help="Only print the file, to start your own.")
@@ -55,26 +58,30 @@ def causal(
 ) -> None:
     """Find a dataset's biases from its causal graph, and test that graph against its metadata."""
     with needs_extra("audit", "The causal audit"):
-        from driftsight.audits.causal import audit, metadata, page, proposal
+        from driftsight.audits.causal import audit, metadata, page
         from driftsight.audits.causal import graph_file as graph_files
+    from driftsight.features.tables import write_with_column
 
     path = graph_files.locate(graph_file)
     graph = graph_files.read_graph(path)
     if print_graph:
         print(plain(read_text(path)), end="")
         return
-    if (out or propose or test_share is not None) and not table:
+    splitting = mix or test_share is not None
+    if (out or propose or splitting) and not table:
         raise DriftsightError("A split or weights need the rows. Name them with --table FILE.")
-    if test_share is not None and (not 0 < test_share < 1 or propose not in (None, Remedy.SPLIT)):
-        raise DriftsightError("--test-share is for a split, and lies between 0 and 1.")
+    if splitting and propose not in (None, Remedy.SPLIT):
+        raise DriftsightError("--test-share and --mix are for --propose split.")
+    if test_share is not None and not 0 < test_share < 1:
+        raise DriftsightError("--test-share lies between 0 and 1.")
     _check_outputs([path, table] if table else [path], report, out)
 
     rows = metadata.read_metadata(table, graph) if table else None
     found = audit.audit(graph, rows)
-    if rows and (out or propose or test_share):
-        found = audit.with_proposal(found, graph, rows, propose, test_share, seed)
+    if rows and (out or propose or splitting):
+        found = audit.with_proposal(found, graph, rows, propose, test_share, seed, mix)
     if rows and out and found.proposal:
-        proposal.write_proposal(found.proposal, rows.table, out)
+        write_with_column(out, rows.table, found.proposal.column, found.proposal.cells)
     if report:
         page.write_report(graph, found, report)
     if json:
@@ -92,7 +99,10 @@ def _check_outputs(inputs: list[Path], report: Path | None, out: Path | None) ->
     if report:
         check_report(report, inputs)
     if out:
-        check_output(out, inputs, "table", ".csv")
+        check_writable(out, inputs)
+        # Nothing tells an earlier proposal from a table that the user has made or corrected.
+        if out.exists() and out.stat().st_size:
+            raise DriftsightError(f"{out} exists, and would be overwritten. Remove it, or name a new file.")
     if report and out and report.resolve() == out.resolve():
         raise DriftsightError("--report and --out name the same file.")
 

@@ -55,7 +55,7 @@ def default_threshold(predictions: Predictions) -> float:
     frames = predictions.labelled
     dry = np.sort(frames.scores[~frames.wet])[::-1]
     if not len(dry):
-        raise DriftsightError("no frame is labelled dry, so none can set the threshold. Give --threshold.")
+        raise DriftsightError("No frame is labelled dry, so none can set the threshold. Give --threshold.")
     too_low = dry[len(dry) * FALSE_POSITIVE_PERCENT // 100]
     higher = frames.scores[frames.scores > too_low]
     return float(higher.min() if len(higher) else np.nextafter(too_low, np.inf))

@@ -1,7 +1,5 @@
 """A model's score for each frame, and the CSV file that holds them."""
 
-import csv
-import io
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -15,8 +13,7 @@ from numpy.typing import NDArray
 
 from driftsight.detectors.arrays import Floats
 from driftsight.errors import DriftsightError
-from driftsight.features.tables import Table, read_table
-from driftsight.files import atomic_write
+from driftsight.features.tables import NO_VALUE, Table, read_table, write_table
 from driftsight.models.road.clocks import parse_zoned_times, spell_time
 from driftsight.models.road.evaluation.matching import Spans
 from driftsight.models.road.footage import DRY, UNLABELLED, WET
@@ -69,6 +66,11 @@ class Predictions:
     def runs(self) -> Indices:
         return runs(self.sites, self.times, np.minimum(longest_gaps(self.sites, self.times), LONGEST_GAP))
 
+    @property
+    def lone_frames(self) -> int:
+        """How many have a gap on both sides."""
+        return int(np.sum(np.bincount(self.runs) == 1))
+
     @cached_property
     def true_events(self) -> Spans:
         return Spans.of(self.wet, self.runs)
@@ -96,18 +98,17 @@ def read_predictions(path: Path, sites: Mapping[str, Site] | None = None) -> Pre
 def write_predictions(predictions: Predictions, path: Path) -> None:
     times = map(spell_time, predictions.times.tolist(), predictions.offsets.tolist())
     labels = map(LABEL_NAMES.get, predictions.labels.tolist())
-    text = io.StringIO()
     rows = zip(predictions.sites, times, labels, predictions.scores.tolist(), strict=True)
-    csv.writer(text, lineterminator="\n").writerows([COLUMNS, *rows])
-    with atomic_write(path) as file:
-        file.write(text.getvalue().encode())
+    write_table(path, [COLUMNS, *rows])
 
 
 def _parse(table: Table, sites: Mapping[str, Site] | None) -> Predictions:
     # A model may pass over a frame that nobody can judge.
     labels = parse_labels(column(table, "label"))
     rows = zip(table.rows.items(), labels.tolist(), strict=True)
-    scored = np.array([bool(row["score"]) or label != UNLABELLED for (_, row), label in rows], bool)
+    scored = np.array(
+        [label != UNLABELLED or row["score"].lower() not in NO_VALUE for (_, row), label in rows], bool
+    )
     if not scored.any():
         raise DriftsightError("it lists no frames with a score.")
     table = Table(table.header, dict(compress(table.rows.items(), scored)))

@@ -18,6 +18,8 @@ from driftsight.models.road.evaluation.matching import Counts, Matching
 from driftsight.models.road.evaluation.predictions import DAY, HOUR, Predictions
 from driftsight.models.road.evaluation.tallies import Tally, tallies
 
+MOST_LONE_SHARE = 0.1
+
 
 class Result(NamedTuple):
     name: str
@@ -62,7 +64,12 @@ class Evaluation(NamedTuple):
 
     @property
     def cautions(self) -> list[str]:
-        notes = [self.blocks.caution]
+        notes, frames = [self.blocks.caution], self.results[0].frames
+        if frames.lone_frames > MOST_LONE_SHARE * len(frames):
+            notes.append(
+                f"Labelled frames too far in time from any other to share an event: {frames.lone_frames:,}. "
+                "Event counts need frames at a steady pace, at most 4 hours apart."
+            )
         for each in self.results:
             if each.total.auc < 0.5:
                 notes.append(f"{each.name} has an AUC below 0.5. A higher score must mean wetter.")

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from driftsight.models.road.evaluation.auc import RESAMPLES
 from driftsight.models.road.evaluation.blocks import UNITS
+from driftsight.models.road.evaluation.matching import DETECTION_IOU
 from driftsight.models.road.evaluation.results import Evaluation, Result
 from driftsight.models.road.evaluation.tallies import Tally
 from driftsight.reports.amounts import counted
@@ -43,7 +44,7 @@ def overview(evaluation: Evaluation) -> list[Listing]:
     )
     events = Listing(
         "Events",
-        "A true event is found if a predicted one has a temporal IoU above 0.2 with it.",
+        f"A true event is found if a predicted one has a temporal IoU above {DETECTION_IOU} with it.",
         ["File", *_EVENTS, "Recall", "False per camera-day"],
         [
             [each.name, *_events(each.total), _shown(each.counts.recall, ".1%"), f"{each.false_per_day:.2f}"]
