@@ -26,6 +26,4 @@ def parse_size(spelt: str) -> tuple[int, int] | None:
 
 
 def report_export(out: Path, error: float) -> None:
-    results.print(
-        plain(f"Wrote {out}. It equals torch's model to {error:.1g} of the largest output."), soft_wrap=True
-    )
+    results.print(plain(f"Wrote {out}. It equals torch's model to within {error:.1g}."), soft_wrap=True)

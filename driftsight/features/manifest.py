@@ -21,7 +21,7 @@ RECORDED_MANIFEST = "driftsight.csv"
 
 def read_manifest(path: Path, labelled: bool = False) -> list[Frame]:
     """A `labelled` one must have a column of qualities, which may go by other names."""
-    header, rows = read_table(path, ("path",), COLUMNS, _ADVICE)
+    header, rows = read_table(path, ("path",), COLUMNS, _ADVICE, {"stream": ("site",)})
     try:
         quality, condition = labelled_columns(header) if labelled else ("quality", "condition")
         times = parse_times({line: row["time"] for line, row in rows.items() if row.get("time")})

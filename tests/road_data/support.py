@@ -13,8 +13,8 @@ def calendar(rng, sites, days, labelled=0.5, brief=()):
     """Footage without files, from sites around the world, whose days straddle UTC's midnight."""
     rows, places = [], {}
     for number in range(sites):
-        places[name := f"site-{number:02}"] = Site(rng.uniform(-60, 60), 0, UTC)
-        offset = 3600 * int(rng.integers(-11, 13))
+        latitude, offset = rng.uniform(-60, 60), 3600 * int(rng.integers(-11, 13))
+        places[name := f"site-{number:02}"] = Site(latitude, offset / 240, UTC)
         for day in np.sort(rng.choice(days if number in brief else 365, days, replace=False)):
             wet_until = rng.choice([0, 0, 9, 15])
             labels = (wet_until > HOURS).astype(int) if rng.random() < labelled else [UNLABELLED] * len(HOURS)

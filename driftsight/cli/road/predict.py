@@ -29,31 +29,20 @@ def predict(
     from driftsight.models.road.stream import RoadScorer
 
     if scores:
-        check_table(scores, "list of scores", "site,time,label,score")
+        check_table(scores, "list of scores", "site,time,label,score\n")
     scorer = RoadScorer(model)
     with terminal_progress() as progress:
         predictions = predict_manifest(scorer, manifest, sites, progress)
     if scores:
         write_predictions(predictions, scores)
     threshold = scorer.settings.threshold if threshold is None else threshold
-    rows, events = (
-        table("Site", "Start", "End", "Frames", "Score", right=("Frames", "Score")),
-        predicted_events(predictions, threshold),
-    )
+    events = predicted_events(predictions, threshold)
+    rows = table("Site", "Start", "End", "Frames", "Score", right=("Frames", "Score"))
     for event in events:
         start, end = (spell_time(time, event.offset) for time in (event.start, event.end))
         if json:
-            print(
-                dumps(
-                    {
-                        "site": event.site,
-                        "start": start,
-                        "end": end,
-                        "frames": event.frames,
-                        "score": round(event.score, 4),
-                    }
-                )
-            )
+            when = {"site": event.site, "start": start, "end": end}
+            print(dumps(when | {"frames": event.frames, "score": round(event.score, 4)}))
         else:
             rows.add_row(plain(event.site), start, end, str(event.frames), f"{event.score:.3f}")
     if events and not json:

@@ -5,7 +5,6 @@ import typer
 
 from driftsight.cli.options import with_settings
 from driftsight.cli.terminal import plain, results, table, terminal_progress
-from driftsight.files import check_output
 from driftsight.models.road.presets import BRIGHTEST
 from driftsight.settings import EncoderOptions, Settings
 
@@ -36,11 +35,11 @@ def prepare(
     ] = False,
 ) -> None:
     """Drop night and unusable frames, and split the rest by camera-day."""
-    from driftsight.models.road.preparation.prepared import prepare_manifest, spell_counts
+    from driftsight.models.road.preparation.prepared import prepare_manifest
+    from driftsight.models.road.preparation.screening import spell_reasons
     from driftsight.models.road.preparation.summary import COLUMNS, shortcomings, split_rows, unseen_sites
     from driftsight.models.road.sites import site_name
 
-    check_output(out, [manifest, sites], "manifest", ".csv")
     named = {"validation": validation_sites, "test": test_sites}
     chosen = {
         split: [site_name(name.strip()) for name in names.split(",") if name.strip()]
@@ -49,12 +48,15 @@ def prepare(
     }
     encoder = EncoderOptions(**settings.subset(EncoderOptions)) if suggest else None
     with terminal_progress() as progress:
-        footage, dropped = prepare_manifest(manifest, sites, out, chosen, seed, brightest, encoder, progress)
+        footage, days, reasons = prepare_manifest(
+            manifest, sites, out, chosen, seed, brightest, encoder, progress
+        )
 
-    kept = f"Kept {len(footage):,} of {len(footage) + dropped.total():,} frames in {out}."
-    results.print(plain(kept + f" Dropped: {spell_counts(dropped)}." * bool(dropped) + "\n"), soft_wrap=True)
+    kept = f"Kept {len(footage):,} of {len(reasons):,} frames in {out}."
+    dropped = f" Dropped: {spell_reasons(reasons)}." if len(footage) < len(reasons) else ""
+    results.print(plain(f"{kept}{dropped}\n"), soft_wrap=True)
     splits = table(*COLUMNS, right=COLUMNS[1:])
-    for row in split_rows(footage):
+    for row in split_rows(footage, days):
         splits.add_row(*row)
     results.print(splits)
     for split, names in unseen_sites(footage).items():

@@ -23,7 +23,8 @@ def train(
     seed: Seed = 0,
 ) -> None:
     """Train from single frames to the temporal model. If it is cut short, the same command resumes it."""
-    from driftsight.models.road.manifest import read_footage
+    from driftsight.models.road.manifest import read_manifest
+    from driftsight.models.road.preparation.screening import evident_reasons
 
     sizes = PRESETS[preset].scaled(effort)
     sizes = replace(
@@ -32,7 +33,8 @@ def train(
         size=parse_size(size) or sizes.size,
         rounds=sizes.rounds if rounds is None else rounds,
     )
-    footage = read_footage(manifest)
+    listed = read_manifest(manifest, None)
+    footage = listed.footage[evident_reasons(listed, None, Progress()) == ""]
     with needs_extra("train", "Training"):
         from driftsight.models.road.learning.curriculum import BEST, best_step, train_road
         from driftsight.models.training.hardware import is_first_process

@@ -32,7 +32,9 @@ def stock_files(name: str) -> Iterator[tuple[dict[str, Any], dict[str, np.ndarra
     try:
         config = json.loads(_fetch(name, "config.json").read_text(encoding="utf-8"))
         if config.get("model_type") != "resnet":
-            raise DriftsightError(f"{name} is not a ResNet. Export it to ONNX and pass the .onnx file.")
+            raise DriftsightError(
+                f"{name} is not a ResNet. Any other model can be an --encoder, as an .onnx file."
+            )
         weights = load_file(_fetch(name, "model.safetensors"))
         yield config, {key.removeprefix("resnet."): value for key, value in weights.items()}
     except (OSError, ValueError, TypeError, KeyError, SafetensorError) as error:
@@ -58,7 +60,7 @@ def _fetch(name: str, file: str) -> Path:
     except Exception as error:  # Its own errors, and those of its HTTP client.
         raise DriftsightError(
             f"{name} is no file or folder here, and the hub did not give it ({first_line(error)}). "
-            "Without a network, pass --encoder a folder that holds config.json and model.safetensors."
+            "Without a network, name a folder that holds config.json and model.safetensors."
         ) from None
 
 

@@ -10,7 +10,6 @@ from driftsight.errors import DriftsightError
 from driftsight.features.frames import Content
 from driftsight.features.runtime import open_session
 from driftsight.models.road.pictures import road_picture
-from driftsight.models.road.presets import BRIGHTEST
 from driftsight.models.road.timeline import LONGEST_GAP_STEPS
 
 NOTE = "driftsight.road"
@@ -21,6 +20,8 @@ class StreamSettings(BaseModel):
     # Seconds between the frames that the model learned from.
     step: float
     threshold: float
+    # A frame whose mean level is above this is over-exposed.
+    brightest: float
 
 
 class RoadScorer:
@@ -29,10 +30,16 @@ class RoadScorer:
     def __init__(self, path: Path | str) -> None:
         if Path(path).suffix.lower() == ".safetensors":
             raise DriftsightError(f"Export it first: driftsight road export {path} --out road.onnx")
-        self.session = open_session(Path(path).read_bytes())
+        try:
+            self.session = open_session(Path(path).read_bytes())
+        except DriftsightError as error:
+            raise DriftsightError(f"{path}: {error}") from None
         if not (note := self.session.get_modelmeta().custom_metadata_map.get(NOTE)):
             raise DriftsightError(f"{path} is not a model that `driftsight road export` wrote.")
         self.settings = StreamSettings.model_validate_json(note)
+        shapes = {each.name: each.shape[1:] for each in self.session.get_inputs()}
+        # None for a single-frame model.
+        self.history_shape: list[int] | None = shapes.get("history")
 
     def stream(self) -> "RoadStream":
         return RoadStream(self)
@@ -43,8 +50,7 @@ class RoadStream:
 
     def __init__(self, scorer: RoadScorer) -> None:
         self._session, self._settings = scorer.session, scorer.settings
-        shapes = {each.name: each.shape for each in self._session.get_inputs()}
-        self._history = np.zeros((1, *shapes["history"][1:]), np.float32) if "history" in shapes else None
+        self._history = np.zeros((1, *scorer.history_shape), np.float32) if scorer.history_shape else None
         self._last_time = -math.inf
 
     def score(self, frame: Content, time: float) -> float | None:
@@ -52,7 +58,7 @@ class RoadStream:
 
         `time` is in seconds. After a night or an outage, the history starts anew.
         """
-        if (picture := road_picture(frame, self._settings.size)).mean() > BRIGHTEST:
+        if (picture := road_picture(frame, self._settings.size)).mean() > self._settings.brightest:
             return None
         inputs: dict[str, np.ndarray] = {"image": picture[None]}
         if self._history is None:

@@ -8,6 +8,7 @@ from driftsight.detectors.arrays import Floats
 Flags = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 
+DAY = 86_400
 # A few dropped frames do not end a run.
 LONGEST_GAP_STEPS = 3.5
 
@@ -18,9 +19,14 @@ def usual_step(sites: np.ndarray, times: Floats) -> float:
     return float(np.median(steps)) if len(steps) else 0.0
 
 
+def stretches(values: np.ndarray) -> list[Indices]:
+    """The places of each stretch of equal values, such as a site's or a run's."""
+    return np.split(np.arange(len(values)), np.flatnonzero(values[1:] != values[:-1]) + 1)
+
+
 def longest_gaps(sites: np.ndarray, times: Floats) -> Floats:
     """For each frame, by its own site's pace."""
-    parts = np.split(np.arange(len(sites)), np.flatnonzero(sites[1:] != sites[:-1]) + 1)
+    parts = stretches(sites)
     steps = [usual_step(sites[part], times[part]) for part in parts]
     return np.repeat(np.multiply(steps, LONGEST_GAP_STEPS), list(map(len, parts)))
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from driftsight.errors import DriftsightError
-from driftsight.files import atomic_write, check_writable
+from driftsight.files import atomic_write, check_table
 from driftsight.models.in_threads import in_threads
 from driftsight.models.segmentation.folders import labelled_pages, with_words
 from driftsight.models.segmentation.network import Segmenter
@@ -53,10 +53,7 @@ def on_folders(
 
 
 def check_qualities_file(path: Path) -> None:
-    check_writable(path, [])
-    header = ",".join(QUALITY_COLUMNS).encode()
-    if path.exists() and path.stat().st_size and not path.read_bytes().startswith(header):
-        raise DriftsightError(f"{path} is not from `documents evaluate`, and would be overwritten.")
+    check_table(path, "list of qualities from `documents evaluate`", ",".join(QUALITY_COLUMNS))
 
 
 def _count(model: Segmenter, pages: Sequence[LazyPage], progress: Progress) -> Counts:

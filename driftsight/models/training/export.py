@@ -13,7 +13,7 @@ from driftsight.errors import DriftsightError
 from driftsight.features.runtime import open_session
 from driftsight.files import atomic_write
 
-# Of the largest output.
+# Of the largest output, or of 1: ONNX Runtime's sigmoid has few right digits in a tiny chance.
 TOLERANCE = 1e-4
 
 
@@ -26,9 +26,8 @@ def export_onnx(
 ) -> float:
     """Each input's first axis is free, and must be 2 or more here. Returns the largest relative error."""
     examples, batch = tuple(inputs.values()), torch.export.Dim("batch")
-    logging.getLogger("torch.onnx").setLevel(
-        logging.ERROR
-    )  # It lists each torchvision operator that it lacks.
+    # It lists each torchvision operator that it lacks.
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
             network.eval(),
@@ -67,4 +66,5 @@ def _largest_error(network: nn.Module, inputs: Mapping[str, Tensor], exported: b
     expected = network(*inputs.values())
     found = open_session(exported).run(None, {name: tensor.numpy() for name, tensor in inputs.items()})
     pairs = zip([expected] if isinstance(expected, Tensor) else expected, found, strict=True)
-    return max(float(np.abs(ours.numpy() - theirs).max() / ours.abs().max()) for ours, theirs in pairs)
+    errors = [np.abs(ours.numpy() - theirs).max() / max(float(ours.abs().max()), 1) for ours, theirs in pairs]
+    return float(np.max(errors))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from accelerate.utils import broadcast_object_list, set_seed
+from accelerate.utils import broadcast, broadcast_object_list, set_seed
 from torch import Tensor
 from torch.utils.data import DataLoader
 
@@ -92,6 +92,8 @@ class _Run:
             share_done = (epoch + (step + 0.5) / len(batches)) / schedule.epochs
             total += self._step(batch, schedule.rate * rate_factor(share_done))
             self._progress.advance(1)
+        # The last step leaves each process with batch statistics of its own.
+        broadcast(list(self.task.buffers()))
         return float(self.accelerator.reduce(total, "mean")) / len(batches)
 
     @torch.no_grad()

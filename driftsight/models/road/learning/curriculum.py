@@ -17,12 +17,14 @@ from driftsight.models.road.learning.lessons import Lessons, Start, Targets
 from driftsight.models.road.learning.network import RoadModel
 from driftsight.models.road.learning.pseudo_labels import MEMBERS, pseudo_labels, round_weights
 from driftsight.models.road.presets import HeadName, Preset, Stage
+from driftsight.models.road.timeline import Flags, runs
 from driftsight.models.training.hardware import is_first_process
 from driftsight.models.training.storage import save_model
 from driftsight.monitor.results import Progress
 
 BEST = "best.safetensors"
-WORK = "unfinished"
+# It is deleted at the end, so no user's folder may have its name.
+WORK = "unfinished-road-training"
 
 
 @dataclass(frozen=True)
@@ -41,8 +43,18 @@ def train_road(
     _check_labels(footage)
     if not (out / WORK).is_dir():
         check_new_folder(out)
-    curriculum = _Curriculum(Lessons(footage, preset, seed, out / WORK, progress), preset, out)
-    curriculum.pseudo_labelled(curriculum.supervised())
+    _question_splits(footage, progress)
+    pretrained = partial(
+        RoadModel.pretrained, preset.backbone, preset.stages, size=preset.size, hidden=preset.hidden
+    )
+    pretrained(step=0)  # A wrong backbone should fail before the frames are read.
+    lessons = Lessons(footage, preset, seed, out / WORK, progress)
+    curriculum = _Curriculum(lessons, preset, out)
+    start = curriculum.supervised(partial(pretrained, step=lessons.step, brightest=lessons.brightest))
+    if (unknown := (footage.splits == TRAIN) & (footage.labels == UNLABELLED)).any():
+        curriculum.pseudo_labelled(start, unknown)
+    elif preset.rounds:
+        progress.tell("No frame of the train split is unlabelled, so there are no rounds of pseudo-labels.")
     curriculum.temporal(head)
     if is_first_process():
         save_model(best_step(curriculum.steps).model, out / BEST)
@@ -65,27 +77,32 @@ def _check_labels(footage: Footage) -> None:
                 raise DriftsightError(f"The {split} split has no frame labelled {name}. Label more days.")
 
 
+def _question_splits(footage: Footage, progress: Progress) -> None:
+    neighbours = np.diff(runs(footage.sites, footage.times)) == 0
+    if cuts := np.count_nonzero(neighbours & (footage.splits[1:] != footage.splits[:-1])):
+        progress.note(
+            f"In {cuts:,} places a frame and the next are in different splits, which flatters the scores. "
+            "`driftsight road prepare` splits by whole days."
+        )
+
+
 class _Curriculum:
     def __init__(self, lessons: Lessons, preset: Preset, out: Path) -> None:
         self._lessons, self._footage, self._preset, self._out = lessons, lessons.footage, preset, out
         self._labelled: Targets = (self._footage.labels, np.ones(len(self._footage)))
         self.steps: list[Step] = []
 
-    def supervised(self) -> Start:
+    def supervised(self, pretrained: Start) -> Start:
         """With and without self-supervised pre-training. Returns the better start."""
         preset = self._preset
-        design = {"size": preset.size, "hidden": preset.hidden, "step": self._lessons.step}
-        pretrained = partial(RoadModel.pretrained, preset.backbone, preset.stages, **design)
         self._step("baseline", pretrained, preset.single_frame, self._labelled)
         ordered = self._lessons.ordering("tuples", pretrained).copy
         self._step("self-supervised", ordered, preset.single_frame, self._labelled)
         return pretrained if best_step(self.steps).name == "baseline" else ordered
 
-    def pseudo_labelled(self, start: Start) -> None:
+    def pseudo_labelled(self, start: Start, unknown: Flags) -> None:
         """Each round goes on from the last one's ensemble, whose first member is the round's model."""
         footage, lessons, preset = self._footage, self._lessons, self._preset
-        if not (unknown := (footage.splits == TRAIN) & (footage.labels == UNLABELLED)).any():
-            return
         known_dry = (footage.splits == VALIDATION) & (footage.labels == DRY)
         first, starts = best_step(self.steps).model, [start] * (MEMBERS - 1)
         stage, targets = preset.single_frame, self._labelled
@@ -110,14 +127,11 @@ class _Curriculum:
         footage, model = self._footage, self._lessons.wetness(name, start, stage, targets)
         scores = self._lessons.scores(model, footage.splits != TRAIN)
         everything = Predictions(footage.sites, footage.times, footage.offsets, footage.labels, scores)
-        validation, test = (
-            everything[footage.splits == VALIDATION].labelled,
-            everything[footage.splits == TEST],
-        )
+        validation = everything[footage.splits == VALIDATION].labelled
         model = model.copy(threshold=best_threshold(validation)).eval()
         self.steps.append(Step(name, model, auc(validation.wet, validation.scores), targets))
         if is_first_process():
             save_model(model, self._out / f"{name}.safetensors")
-            if len(test):
+            if len(test := everything[footage.splits == TEST]):
                 write_predictions(test, self._out / f"{name}.csv")
         return model

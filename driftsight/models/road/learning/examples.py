@@ -9,9 +9,8 @@ import numpy as np
 from driftsight.detectors.arrays import Floats
 from driftsight.models.road.footage import UNLABELLED, Footage
 from driftsight.models.road.learning.pictures import Pictures
-from driftsight.models.road.timeline import Indices, run_bounds
+from driftsight.models.road.timeline import DAY, Indices, run_bounds
 
-DAY = 86_400
 YEAR = 365.2425 * DAY
 SIMILAR_DATES = 30 * DAY
 SIMILAR_HOURS = 2 * 3600

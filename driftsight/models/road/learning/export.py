@@ -18,7 +18,7 @@ def export(model: RoadModel, path: Path) -> float:
         inputs["history"] = torch.rand(3, design.length - 1, model.single.in_features, generator=seeded)
         inputs["fresh"] = torch.tensor([True, False, False])
         outputs.append("next_history")
-    settings = StreamSettings(size=design.size, step=design.step, threshold=design.threshold)
+    settings = StreamSettings.model_validate(design, from_attributes=True)
     return export_onnx(_Streamed(model.cpu()), inputs, outputs, {NOTE: settings.model_dump_json()}, path)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from accelerate.utils import broadcast_object_list
 
 from driftsight.detectors.arrays import Floats
 from driftsight.features.cpus import available_cpus
@@ -14,6 +15,7 @@ from driftsight.models.road.learning.examples import Clips, Tuples
 from driftsight.models.road.learning.network import RoadModel
 from driftsight.models.road.learning.pictures import Pictures, scores
 from driftsight.models.road.learning.tasks import Ordering, Wetness
+from driftsight.models.road.pace import question_paces
 from driftsight.models.road.presets import Preset, Stage
 from driftsight.models.road.timeline import LONGEST_GAP_STEPS, Flags, runs, usual_step
 from driftsight.models.training.loop import train
@@ -37,14 +39,18 @@ class Lessons:
         self.run = runs(
             np.char.add(footage.sites, footage.splits), footage.times, LONGEST_GAP_STEPS * self.step
         )
+        question_paces(footage, self.step, progress)
         self._pictures = Pictures(footage, preset.size, progress)
+        self.brightest = self._pictures.brightest
         self._footage_id = f"{preset} {files_id(footage.paths)} {_digest(footage.times, footage.splits)}"
 
     def scores(self, model: RoadModel, chosen: Flags) -> Floats:
         """NaN for the frames that are not chosen."""
         found = np.full(len(chosen), np.nan)
         found[chosen] = scores(model, self._pictures, np.flatnonzero(chosen), self.run, self._progress)
-        return found
+        # Processes that differed by a rounding could choose different steps, and wait for each other forever.
+        shared: Floats = broadcast_object_list([found])[0]
+        return shared
 
     def ordering(self, name: str, start: Start) -> RoadModel:
         examples, validation = (

@@ -7,15 +7,22 @@ from pydantic import BaseModel, Field
 from torch import Tensor, nn
 from transformers import ResNetConfig, ResNetModel
 
+from driftsight.errors import DriftsightError
 from driftsight.features.graphs.stock import stock_files
 from driftsight.features.scalings import SCALINGS
 from driftsight.models.road.learning.heads import TemporalHead
-from driftsight.models.road.presets import HeadName
+from driftsight.models.road.presets import BRIGHTEST, HeadName
 from driftsight.models.training.sizes import Size
 from driftsight.models.training.task import Model
 
 SEQUENCE_LENGTH = 6
-_LAYOUT = ("embedding_size", "layer_type", "downsample_in_first_stage", "downsample_in_bottleneck")
+_LAYOUT = (
+    "embedding_size",
+    "layer_type",
+    "hidden_act",
+    "downsample_in_first_stage",
+    "downsample_in_bottleneck",
+)
 
 
 class RoadDesign(BaseModel, frozen=True):
@@ -26,6 +33,8 @@ class RoadDesign(BaseModel, frozen=True):
     hidden: int
     # Seconds between the frames that it learned from.
     step: float
+    # The highest mean level of a frame that it judges.
+    brightest: float = BRIGHTEST
     threshold: float = Field(0.5, ge=0, le=1)
 
     @property
@@ -53,9 +62,10 @@ class RoadModel(Model):
             layout = {key: config[key] for key in _LAYOUT if key in config}
             layout |= {key: config[key][:stages] for key in ("depths", "hidden_sizes")}
             model = cls(RoadDesign(backbone=layout, **design))
-            model.backbone.load_state_dict(
-                {key: torch.tensor(weights[key]) for key in model.backbone.state_dict()}
-            )
+            own = model.backbone.state_dict()
+            if unfit := [key for key in own if key not in weights or weights[key].shape != own[key].shape]:
+                raise DriftsightError(f"The weights in {name} do not fit its config.json, at {unfit[0]}.")
+            model.backbone.load_state_dict({key: torch.tensor(weights[key]) for key in own})
         return model
 
     def copy(self, **changes: Any) -> Self:

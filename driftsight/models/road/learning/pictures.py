@@ -1,5 +1,7 @@
 """A footage's pictures at the model's size, and the model's scores for them."""
 
+import math
+
 import numpy as np
 import torch
 
@@ -10,6 +12,7 @@ from driftsight.models.in_threads import in_threads
 from driftsight.models.road.footage import Footage
 from driftsight.models.road.learning.network import RoadModel
 from driftsight.models.road.pictures import road_picture
+from driftsight.models.road.presets import BRIGHTEST
 from driftsight.models.road.timeline import Indices, histories
 from driftsight.models.training.hardware import CACHE_BYTES, best_device
 from driftsight.monitor.results import Progress
@@ -18,14 +21,20 @@ BATCH = 32
 
 
 class Pictures:
-    """Held in memory if they fit, and else read each time."""
+    """Held in memory if they fit, and else read each time. A bad file stops the job before it starts."""
 
     def __init__(self, footage: Footage, size: tuple[int, int], progress: Progress) -> None:
         self._paths, self._size = footage.paths, size
-        self.held: Pixels | None = None
-        if len(footage) * size[0] * size[1] * 3 <= CACHE_BYTES:
-            read = in_threads(self._read, range(len(footage)), "Reading frames", progress)
-            self.held = np.fromiter(read, np.dtype((np.uint8, (size[1], size[0], 3))), len(footage))
+        shape = (len(footage), size[1], size[0], 3)
+        self.held = np.empty(shape, np.uint8) if math.prod(shape) <= CACHE_BYTES else None
+        # If `road prepare` let brighter frames through, so must a stream.
+        self.brightest = float(BRIGHTEST)
+        for frame, pixels in enumerate(
+            in_threads(self._read, range(len(footage)), "Reading frames", progress)
+        ):
+            self.brightest = max(self.brightest, float(pixels.mean()))
+            if self.held is not None:
+                self.held[frame] = pixels
 
     def __getitem__(self, frames: Indices) -> Pixels:
         return np.stack([self._read(frame) for frame in frames]) if self.held is None else self.held[frames]

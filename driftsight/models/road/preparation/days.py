@@ -1,4 +1,4 @@
-"""Camera-days: all that one site recorded on one local date. Splits never divide one."""
+"""Camera-days: all that one site recorded from one night to the next. Splits never divide one."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,25 +8,15 @@ import numpy as np
 
 from driftsight.models.road.footage import DRY, WET, Footage
 from driftsight.models.road.sites import Site
-from driftsight.models.road.timeline import Flags, Indices
+from driftsight.models.road.timeline import DAY, Flags, Indices
 
-DAY = 24 * 3600
 SEASONS = 4
-
-
-def day_numbers(footage: Footage) -> Indices:
-    """Numbers each frame's camera-day, from 0."""
-    site, date = np.unique(footage.sites, return_inverse=True)[1], _dates(footage)
-    return np.unique(site * 2**32 + date, return_inverse=True)[1]
-
-
-def _dates(footage: Footage) -> Indices:
-    return (footage.local_times // DAY).astype(np.intp)
 
 
 @dataclass(frozen=True)
 class CameraDays:
     site_names: list[str]
+    # Numbers each frame's day, from 0.
     of_frames: Indices
     # The rest have a row for each day. A site is a place in `site_names`, and season 0 is winter.
     site: Indices
@@ -37,9 +27,12 @@ class CameraDays:
 
     @classmethod
     def of(cls, footage: Footage, sites: Mapping[str, Site]) -> Self:
-        numbers = day_numbers(footage)
-        firsts = footage[np.unique(numbers, return_index=True)[1]]
-        (names, site), date = np.unique(firsts.sites, return_inverse=True), _dates(firsts)
+        names, site = np.unique(footage.sites, return_inverse=True)
+        # By the sun's time, since a camera's clock may keep UTC, whose midnight can fall at noon.
+        ahead = np.array([sites[name].longitude / 360 * DAY for name in names])
+        date = ((footage.times + ahead[site]) // DAY).astype(np.intp)
+        _, firsts, numbers = np.unique(site * 2**32 + date, return_index=True, return_inverse=True)
+        site, date = site[firsts], date[firsts]
         month = date.astype("datetime64[D]").astype("datetime64[M]").astype(np.intp)
         southern = np.array([sites[name].latitude < 0 for name in names])[site]
         season = ((month + 1) // 3 + 2 * southern) % SEASONS

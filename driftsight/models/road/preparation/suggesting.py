@@ -10,7 +10,7 @@ from driftsight.features.encoder import Encoder
 from driftsight.features.graphs.prepare import prepare_graph
 from driftsight.models.road.footage import DRY, TRAIN, UNLABELLED, WET, Footage
 from driftsight.models.road.pictures import road_picture
-from driftsight.models.road.timeline import Flags, majority, runs
+from driftsight.models.road.timeline import Flags, majority, runs, stretches
 from driftsight.monitor.extraction import BATCH
 from driftsight.monitor.precision import choose_precision
 from driftsight.monitor.reading import SAMPLE_PICTURES
@@ -57,8 +57,7 @@ def suggest(footage: Footage, features: Floats) -> tuple[Flags, Floats]:
 
 def _comparable(features: Floats, sites: np.ndarray) -> Floats:
     """Without each site's mean, as otherwise a frame's neighbours would be those with the same scenery."""
-    parts = np.split(features, np.flatnonzero(sites[1:] != sites[:-1]) + 1)
-    centred = np.concatenate([part - part.mean(axis=0) for part in parts])
+    centred = np.concatenate([features[own] - features[own].mean(axis=0) for own in stretches(sites)])
     centred /= centred.std(axis=0) + 1e-6
     return unit_length(centred).astype(np.float32)
 

@@ -6,17 +6,17 @@ import numpy as np
 
 from driftsight.models.road.evaluation.predictions import Predictions
 from driftsight.models.road.footage import DRY, SPLITS, TEST, TRAIN, UNLABELLED, VALIDATION, WET, Footage
-from driftsight.models.road.preparation.days import day_numbers
+from driftsight.models.road.preparation.days import CameraDays
 
 COLUMNS = ("Split", "Sites", "Days", "Labelled days", "Frames", "Labelled", "Wet", "Events")
 
 
-def split_rows(footage: Footage) -> Iterator[list[str]]:
+def split_rows(footage: Footage, days: CameraDays) -> Iterator[list[str]]:
     for split in SPLITS:
-        part = footage[footage.splits == split]
+        part = footage[chosen := footage.splits == split]
         known = part[part.labels != UNLABELLED]
-        days = [len(np.unique(day_numbers(each))) for each in (part, known)]
-        counts = [len(np.unique(part.sites)), *days, len(part), len(known)]
+        own = np.unique(days.of_frames[chosen])
+        counts = [len(np.unique(part.sites)), len(own), days.labelled[own].sum(), len(part), len(known)]
         wet = (
             [f"{np.mean(known.labels == WET):.0%}", f"{_event_count(known):,}"] if len(known) else ["-", "-"]
         )
