@@ -1,7 +1,8 @@
 import numpy as np
 from scipy.signal import lfilter
 
-from driftsight.models.road.evaluation.predictions import DAY, HOUR, Predictions
+from driftsight.models.road.evaluation.predictions import HOUR, Predictions
+from driftsight.models.road.timeline import DAY
 
 MORNING = 20_000 * DAY + 8 * HOUR
 

@@ -30,7 +30,7 @@ from driftsight.models.road.timeline import Flags, Indices, longest_gaps, runs
 
 COLUMNS = ("site", "time", "label", "score")
 LABEL_NAMES = {WET: "wet", DRY: "dry", UNLABELLED: ""}
-HOUR, DAY = 3600, 86400
+HOUR = 3600
 # However seldom a camera takes frames, no event lasts through a night.
 LONGEST_GAP = 4 * HOUR
 LARGEST_SCORE = 1e100

@@ -15,8 +15,9 @@ from driftsight.models.road.evaluation.blocks import Blocks
 from driftsight.models.road.evaluation.delong import delong
 from driftsight.models.road.evaluation.events import default_threshold, matching_at
 from driftsight.models.road.evaluation.matching import Counts, Matching
-from driftsight.models.road.evaluation.predictions import DAY, HOUR, Predictions
+from driftsight.models.road.evaluation.predictions import HOUR, Predictions
 from driftsight.models.road.evaluation.tallies import Tally, tallies
+from driftsight.models.road.timeline import DAY
 
 MOST_LONE_SHARE = 0.1
 

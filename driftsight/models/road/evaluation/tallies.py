@@ -6,8 +6,8 @@ import numpy as np
 
 from driftsight.models.road.evaluation.auc import auc
 from driftsight.models.road.evaluation.matching import Matching
-from driftsight.models.road.evaluation.predictions import DAY, Predictions
-from driftsight.models.road.timeline import Flags
+from driftsight.models.road.evaluation.predictions import Predictions
+from driftsight.models.road.timeline import DAY, Flags
 
 
 class Tally(NamedTuple):

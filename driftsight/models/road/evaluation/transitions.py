@@ -9,9 +9,9 @@ import numpy as np
 from driftsight.detectors.arrays import Floats
 from driftsight.models.road.clocks import spell_time
 from driftsight.models.road.evaluation.matching import Spans
-from driftsight.models.road.evaluation.predictions import DAY, HOUR
+from driftsight.models.road.evaluation.predictions import HOUR
 from driftsight.models.road.evaluation.results import Result
-from driftsight.models.road.timeline import Indices
+from driftsight.models.road.timeline import DAY, Indices, stretches
 from driftsight.reports.axes import ACROSS, TICKS, UP, Axis, line, series, svg, x_axis, y_axis
 from driftsight.reports.page import tag
 
@@ -58,8 +58,8 @@ def transition_plot(result: Result, rows: Indices) -> Element:
         for at, left, width in _placed(matching.predicted, rows, xs)
         if at in hits or matching.false[at]
     ]
-    stretches = np.split(np.arange(len(rows)), np.flatnonzero(np.diff(frames.runs[rows])) + 1)
-    kept = (_outline(stretch, ys, math.ceil(len(rows) / MOST_POINTS)) for stretch in stretches)
+    unbroken = stretches(frames.runs[rows])
+    kept = (_outline(stretch, ys, math.ceil(len(rows) / MOST_POINTS)) for stretch in unbroken)
     curves = [line(xs[points], ys[points], f"{series(0)} thin") for points in kept]
     threshold = line(ACROSS, y.place([result.threshold] * 2, UP), f"{series(5)} dashed thin", "Threshold")
     parts = [*x_axis(x), *y_axis(y), *bands, *curves, threshold, *bars]
