@@ -94,6 +94,12 @@ def test_an_unclear_time_is_never_guessed(cells):
         parse_times(dict(enumerate(cells)))
 
 
+@pytest.mark.parametrize("text", ["path,Site\na.png,pass", "path,site,stream\na.png,Alps,pass"])
+def test_a_site_is_the_stream_unless_one_is_named(tmp_path, text):
+    (tmp_path / "frames.csv").write_text(text)
+    assert open_source(tmp_path / "frames.csv").frames[0].stream == "pass"
+
+
 def test_frames_are_put_in_time_order_only_if_all_have_one(tmp_path):
     rows = "path,time\nlate,2026-01-02\nearly,2026-01-01\n"
     assert [frame.id for frame in manifest(tmp_path, rows).in_time_order()] == ["early", "late"]

@@ -76,6 +76,20 @@ def test_the_manifest_is_never_the_output(folder):
     assert "would be overwritten" in done.stderr
 
 
+def test_no_label_is_overwritten(folder):
+    prepare(folder)
+    prepare(folder)
+    labelled_by_hand = (out := folder / "prepared.csv").read_text().replace(",,train", ",wet,train", 1)
+    for text, message in [
+        (labelled_by_hand, "line 82 has a label that is not in"),
+        ((folder / "frames.csv").read_text(), "is no prepared manifest"),
+    ]:
+        out.write_text(text)
+        with pytest.raises(DriftsightError, match=message):
+            prepare(folder)
+        assert out.read_text() == text
+
+
 def test_a_file_that_is_listed_twice_is_refused(folder):
     with (folder / "frames.csv").open("a") as file:
         file.write(f"\n../{folder.name}/0.png,gate,2024-07-01 12:00")

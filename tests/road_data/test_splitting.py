@@ -39,6 +39,14 @@ def test_nothing_leaks(seed, sites, days, labelled):
             assert set(footage.splits[footage.sites == site]) == {name}
 
 
+def test_a_clock_that_keeps_utc_cuts_no_day_in_two():
+    footage, places = calendar(np.random.default_rng(0), 4, 20, labelled=1)
+    assert np.abs(footage.offsets).max() > 6 * 3600
+    on_utc = split(replace(footage, offsets=0 * footage.offsets), places)
+    assert on_utc.splits.tolist() == split(footage, places).splits.tolist()
+    assert len(set(zip(footage.sites, dates(footage), on_utc.splits, strict=True))) == 4 * 20
+
+
 def test_twelve_sites_leave_five_unseen_and_brief_ones_whole():
     footage = split(*calendar(np.random.default_rng(0), 12, 18, brief=(3, 7, 11)))
     assert {name: len(sites) for name, sites in unseen_sites(footage).items()} == {"validation": 2, "test": 3}

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import torch
+from accelerate.utils import gather_object
 from pydantic import BaseModel
 from torch import nn
 
@@ -55,6 +56,14 @@ class LineFit(Task):
 class ExactLineFit(LineFit):
     noise = 0
 
+    def __init__(self):
+        super().__init__()
+        self.statistics = nn.BatchNorm1d(3, affine=False)
+
+    def forward(self, x, y):
+        self.statistics(x)
+        return super().forward(x, y)
+
 
 def job(task=LineFit, **changes):
     x = torch.randn(85, 3, generator=torch.Generator().manual_seed(1))
@@ -78,4 +87,6 @@ if __name__ == "__main__":
     try:
         train(job(ExactLineFit, batch=4), out, Interrupting(3))
     except KeyboardInterrupt:
-        train(job(ExactLineFit, batch=4), out, Progress())
+        trained = train(job(ExactLineFit, batch=4), out, Progress())
+    means = gather_object([trained.task.statistics.running_mean.tolist()])
+    assert means[0] == means[1], "The processes end with different models."
