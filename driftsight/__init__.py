@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from driftsight.errors import BadFrameError, DriftsightError
     from driftsight.features.frames import Frame
     from driftsight.monitor.fitting import fit
+    from driftsight.monitor.heat_maps import DriftHeat, FrameHeat, HeatMaps
     from driftsight.monitor.pipeline import Monitor
     from driftsight.monitor.reference import Reference
     from driftsight.monitor.results import (
@@ -20,9 +21,12 @@ if TYPE_CHECKING:
 
 __all__ = [
     "BadFrameError",
+    "DriftHeat",
     "DriftsightError",
     "Frame",
+    "FrameHeat",
     "FrameScore",
+    "HeatMaps",
     "Monitor",
     "Observation",
     "Prediction",
@@ -33,7 +37,14 @@ __all__ = [
     "fit",
 ]
 
-_MODULES = ("errors", "monitor.results", "features.frames", "monitor.pipeline", "monitor.fitting")
+_MODULES = (
+    "errors",
+    "monitor.results",
+    "features.frames",
+    "monitor.pipeline",
+    "monitor.fitting",
+    "monitor.heat_maps",
+)
 
 
 def __getattr__(name: str) -> Any:

@@ -21,10 +21,11 @@ from driftsight.cli.scan import scan
 from driftsight.cli.score import score
 from driftsight.cli.serve import serve
 from driftsight.cli.terminal import fail
+from driftsight.cli.why import why
 from driftsight.errors import DriftsightError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (demo, fit, score, scan, evaluate, serve, check, record):
+for command in (demo, fit, score, scan, why, evaluate, serve, check, record):
     app.command()(command)
 app.add_typer(baseline, name="baseline")
 app.add_typer(documents, name="documents")

@@ -63,6 +63,10 @@ class DailyCycle(Fitted):
         steady: Floats = self.overall_mean + (features - self.means[places]) / self.unrest[places, None]
         return steady
 
+    def unrest_of(self, features: Floats, times: Floats) -> Floats:
+        """What `remove` divides each frame by."""
+        return self.unrest[self._match(features, times, NEARBY_SLOTS)]
+
     def _match(self, features: Floats, times: Floats, tolerance: int) -> Integers:
         apart = (_slot_of(np.nan_to_num(times))[:, None] - np.array(self.slots)) % SLOTS
         apart = np.minimum(apart, SLOTS - apart) * ~np.isnan(times)[:, None]

@@ -83,9 +83,16 @@ class ShiftDetector(Fitted):
     def tallies(self, batch: Batch) -> Floats:
         return _tallies(batch, self.typical_radius, self.largest_radius)
 
+    def scales(self, radii: Floats) -> Floats:
+        """What a frame's whitened features are multiplied by in its tally, per tap."""
+        return _scales(radii, self.typical_radius, self.largest_radius)
+
+    def excess(self, shift: Floats, count: int) -> Floats:
+        """Each view's squared shift, as a multiple of its limit."""
+        return np.asarray(self.squares_from_baseline(shift) / self._calibration_at(count)[0])
+
     def judge(self, shift: Floats, count: int) -> Verdict:
-        limits = self._calibration_at(count)[0]
-        excess = self.squares_from_baseline(shift) / limits
+        limits, excess = self._calibration_at(count)[0], self.excess(shift, count)
         return Verdict(
             distance=between_normals(_common_limit(limits) * excess.max()),
             threshold=self.threshold_at(count),
@@ -154,7 +161,11 @@ def _common_limit(limits: Floats) -> float:
     return float(np.median(limits[: len(limits) // 2]))
 
 
+def _scales(radii: Floats, typical_radius: Floats, largest_radius: Floats) -> Floats:
+    return np.asarray(largest_radius / np.maximum(radii, largest_radius) / typical_radius)
+
+
 def _tallies(batch: Batch, typical_radius: Floats, largest_radius: Floats) -> Floats:
-    scales = largest_radius / np.maximum(batch.radii, largest_radius) / typical_radius
+    scales = _scales(batch.radii, typical_radius, largest_radius)
     positions = [points * scales[:, tap, None] for tap, points in enumerate(batch.whitened)]
     return np.concatenate([*positions, batch.tap_scores], axis=1)

@@ -70,6 +70,22 @@ class Whitener(Fitted):
         axes = self.axes.astype(np.float64)  # Not kept: a fleet has many of these.
         return np.asarray(self.remainder * points - points @ axes @ axes.T)
 
+    @property
+    def usual_features(self) -> Floats:
+        return np.asarray(self.mean[:-1] * self.typical_length * np.expm1(self.mean[-1]))
+
+    def slope(self, features: Floats, direction: Floats) -> Floats:
+        """The gradient of `direction . self(features)`, at one frame's features."""
+        axes = self.axes.astype(np.float64)
+        if self.remainder is None:
+            pull = axes @ direction
+        else:
+            pull = self.remainder * direction - axes @ (direction @ axes)
+        length = float(_lengths(features[None])[0]) or 1.0
+        unit = features.astype(np.float64) / length
+        turning = (pull[:-1] - unit * (unit @ pull[:-1])) / length
+        return np.asarray(turning + pull[-1] * unit / (self.typical_length + length))
+
 
 def radii_of(whitened: list[Floats]) -> Floats:
     """Each frame's Mahalanobis distance from the reference, one column per tap."""

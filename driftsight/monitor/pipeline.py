@@ -53,7 +53,7 @@ class Monitor:
 
     def score(self, source: SourceLike, progress: Progress | None = None) -> Iterator[FrameScore]:
         """One OOD score per usable frame, in the source's order."""
-        for assessed in self._assess_all(self._open(source).frames, {}, progress or Progress()):
+        for assessed in self._assess_all(self.open(source).frames, {}, progress or Progress()):
             yield FrameScore(assessed.frame.id, assessed.score, assessed.ood, assessed.prediction)
 
     def scan(
@@ -64,7 +64,7 @@ class Monitor:
         streams: dict[str, StreamState] | None = None,
     ) -> Iterator[WindowResult]:
         """Each stream's windows as they fill, and then the unfilled ones. `streams` gets their states."""
-        listed, progress = self._open(source).in_time_order(), progress or Progress()
+        listed, progress = self.open(source).in_time_order(), progress or Progress()
         untimed = next((frame for frame in listed if frame.time is None), None)
         if untimed and self.reference.contents.windowing.seconds:
             raise DriftsightError(
@@ -144,7 +144,7 @@ class Monitor:
         self, source: SourceLike, progress: Progress | None = None
     ) -> Iterator[tuple[list[Frame], Batch]]:
         """The usable frames as the detectors see them, against the pooled baseline."""
-        listed = self._open(source).frames
+        listed = self.open(source).frames
         for frames, rows in usable_batches(self.extractor, listed, progress or Progress()):
             yield frames, self.reference.contents.baseline.batch(np.array(rows))
 
@@ -174,7 +174,8 @@ class Monitor:
             streams[name] = StreamState.new(name, self.reference)
         return streams[name]
 
-    def _open(self, source: SourceLike) -> Source:
+    def open(self, source: SourceLike) -> Source:
+        """Refuses frames of another kind than the reference's."""
         opened, fitted = open_source(source), self.reference.takes
         given = f"embeddings of {opened.width} numbers" if opened.width else "images"
         if given != fitted:

@@ -64,6 +64,11 @@ def is_onnx_file(encoder: str) -> bool:
     return Path(encoder).is_file() or Path(encoder).suffix.lower() == ".onnx"
 
 
+def unpooled_name(output: str) -> str:
+    """References keep these names, and the heat maps rely on them."""
+    return f"{output}/floats"
+
+
 def load_model(path: Path) -> onnx.ModelProto:
     if not path.is_file():
         raise DriftsightError(f"{path} does not exist.")
@@ -99,7 +104,7 @@ def _probe(model: onnx.ModelProto, image: ImageInput, names: list[str], options:
 
 
 def _add_pooled_output(model: onnx.ModelProto, tap: Tap, output: str, pooling: str) -> None:
-    graph, floats = model.graph, f"{output}/floats" if tap.pooled_axes else output
+    graph, floats = model.graph, unpooled_name(output) if tap.pooled_axes else output
     nodes = [helper.make_node("Cast", [tap.name], [floats], to=TensorProto.FLOAT)]
     if tap.pooled_axes == (2, 3):  # Much faster than a general reduction.
         op = "GlobalMaxPool" if pooling == "max" else "GlobalAveragePool"

@@ -8,6 +8,7 @@ from itertools import groupby
 from pathlib import Path
 
 from driftsight.errors import BadFrameError
+from driftsight.features.frames import Content
 from driftsight.features.sources import open_source
 from driftsight.features.thumbnails import thumbnail
 from driftsight.files import atomic_write
@@ -18,7 +19,8 @@ from driftsight.monitor.results import Why, WindowResult, iso_time
 from driftsight.monitor.streams import StreamState
 from driftsight.reports.amounts import counted
 from driftsight.reports.console.page import report_page
-from driftsight.reports.console.streams import absent_row, detail_of, reasons, row_of, shown
+from driftsight.reports.console.question import Question
+from driftsight.reports.console.streams import absent_row, detail_of, most_unusual, reasons, row_of, shown
 from driftsight.reports.console.view import RANKS, Detail, Episode, Overview, Trouble
 from driftsight.reports.console.wording import change
 
@@ -35,12 +37,14 @@ class ScanReport:
         self._source, self._thumbnails = source, thumbnails
         self._windows: dict[str, list[WindowResult]] = defaultdict(list)
         # A stream forgets these once its alarm has cleared.
-        self._last_alarms: dict[str, tuple[Why | None, list[NotableFrame]]] = {}
+        self._last_alarms: dict[str, tuple[Why | None, list[NotableFrame], Question]] = {}
 
     def add(self, window: WindowResult) -> None:
         self._windows[window.stream].append(window)
         if window.alarm:
-            self._last_alarms[window.stream] = window.why, self.streams[window.stream].journal.unusual
+            state = self.streams[window.stream]
+            question = Question.of(state, self._fleet.reference)
+            self._last_alarms[window.stream] = window.why, state.journal.unusual, question
 
     def write(self, path: Path, silent: set[str], skipped: Mapping[str, int]) -> None:
         details = [self._detail(state, name in silent) for name, state in self.streams.items()]
@@ -72,7 +76,7 @@ class ScanReport:
         detail = detail_of(row, state, live=False)
         detail.windows, detail.episodes = [Point.of(window) for window in windows], episodes
         if row.status == "cleared":
-            why, unusual = self._last_alarms[state.stream]
+            why, unusual, _ = self._last_alarms[state.stream]
             detail.facts, detail.unusual = list(reasons(why)), shown(unusual)
         return detail
 
@@ -88,6 +92,22 @@ class ScanReport:
                 for frame in (*detail.unusual, *detail.typical):
                     with suppress(KeyError, BadFrameError):  # The file has gone since it was scanned.
                         frame.thumbnail = thumbnail(contents[frame.id])
+        if self._thumbnails:
+            self._add_heat([detail for detail in details[:MOST_PICTURED_STREAMS] if detail.unusual], contents)
+
+    def _add_heat(self, details: list[Detail], contents: Mapping[str, Content]) -> None:
+        from driftsight.reports.console.heat import Painter
+
+        painter = Painter(self._fleet.reference)
+        for detail in details:
+            state = self.streams[detail.row.name]
+            unusual, question = state.journal.unusual, Question.of(state, self._fleet.reference)
+            if detail.row.status == "cleared":
+                _, unusual, question = self._last_alarms[state.stream]
+            detail.heat_note = painter.note(question)
+            for frame, notable in zip(detail.unusual, most_unusual(unusual), strict=True):
+                with suppress(KeyError, BadFrameError):
+                    [frame.heat] = painter.paint(question, [(notable, contents[frame.id])])
 
 
 def _episodes(windows: list[WindowResult]) -> Iterator[Episode]:

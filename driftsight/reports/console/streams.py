@@ -61,8 +61,12 @@ def detail_of(row: Row, state: StreamState | None, live: bool) -> Detail:
 def shown(frames: list[NotableFrame]) -> list[ShownFrame]:
     return [
         ShownFrame(str(frame.id), round(frame.score, 1), (frame.keepsake or Keepsake()).thumbnail)
-        for frame in sorted(frames, key=lambda frame: -frame.score)[:UNUSUAL_SHOWN]
+        for frame in most_unusual(frames)
     ]
+
+
+def most_unusual(frames: list[NotableFrame]) -> list[NotableFrame]:
+    return sorted(frames, key=lambda frame: -frame.score)[:UNUSUAL_SHOWN]
 
 
 def reasons(why: Why | None) -> Iterator[Fact]:

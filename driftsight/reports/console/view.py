@@ -61,6 +61,8 @@ class ShownFrame:
     score: float
     # A JPEG in base64.
     thumbnail: str | None
+    # The same, with heat on it.
+    heat: str | None = None
 
 
 @dataclass(slots=True)
@@ -84,6 +86,8 @@ class Detail:
     unusual: list[ShownFrame] = field(default_factory=list)
     typical: list[ShownFrame] = field(default_factory=list)
     frames_note: str = ""
+    # What the heat shows, or why there is none.
+    heat_note: str = ""
 
 
 @dataclass(frozen=True, slots=True)

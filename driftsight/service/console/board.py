@@ -12,6 +12,7 @@ from driftsight.reports.console.streams import absent_row, detail_of, row_of
 from driftsight.reports.console.view import Detail, Fact, Overview, Row, Trouble
 from driftsight.service.console.digests import HANDOVER_SECONDS, Digest, Digests
 from driftsight.service.console.health import Health
+from driftsight.service.console.heat import Heater
 from driftsight.service.console.retraining import retraining_notices
 from driftsight.service.replica import Replica
 from driftsight.service.retraining.book import Book, Page
@@ -43,6 +44,7 @@ class Board:
         self._book = Book(replica.storage, metrics.model, replica.options.retrain_dry_run)
         self._page = Page() if retrains else None
         self._readers, self._lock = ThreadPoolExecutor(READERS, "console"), threading.Lock()
+        self._heater = Heater()
         self._reading: Future[None] | None = None
         self._asked_at = self._read_at = float("-inf")
 
@@ -99,7 +101,7 @@ class Board:
             sample_file="frame.jpg" if reference.contents.encoder else "embedding.npy",
         ).worst_first()
 
-    def detail(self, name: str) -> Detail | None:
+    def detail(self, name: str, heat: bool = False) -> Detail | None:
         """Raises `OSError` if the stream is another replica's, and its state cannot be read."""
         replica, reference = self._replica, self._replica.monitor.reference
         owned = replica.ledger.roster.streams.get(name)
@@ -121,6 +123,8 @@ class Board:
             detail.facts.append(Fact("Replica", host))
         if reference.contents.encoder and not replica.options.thumbnails:
             detail.frames_note = "Start the service with --thumbnails to see the pictures here."
+        if heat:
+            self._heater.add_heat(detail, saved.state, reference)
         return detail
 
     def _later_owner(self, name: str, last_seen: float) -> str | None:

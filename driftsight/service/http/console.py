@@ -48,10 +48,10 @@ def console_routes(replica: Replica, worker: Worker, retrains: bool) -> APIRoute
         return _answer(board.overview(), request)
 
     @routes.get("/v1/console/stream", responses={503: {"description": "State cannot be read."}})
-    def get_stream(name: str, request: Request) -> Response:
+    def get_stream(name: str, request: Request, heat: bool = False) -> Response:
         """One stream of any replica, or null if there is none of that name. For the console too."""
         try:
-            return _answer(board.detail(name), request)
+            return _answer(board.detail(name, heat), request)
         except OSError:
             raise HTTPException(503, "The stream's state cannot be read.") from None
 

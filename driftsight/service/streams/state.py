@@ -72,7 +72,7 @@ class StateStore:
             return list(filter(None, readers.map(self._read_latest, folders, folders.values())))
 
     def peek(self, stream: str) -> SavedStream | None:
-        """As its owner last saved it, without the parts."""
+        """As its owner last saved it. Its parts are read when needed, and may be gone by then."""
         folder = self._folder(stream)
         return self._read_latest(folder, self._epochs(folder))
 
@@ -130,10 +130,11 @@ class StateStore:
             return self._read_latest(folder, self._epochs(folder), whole)
         try:
             saved = _FORMAT.validate_json(data)
-            if whole:
-                for part in saved.state.history.parts():
-                    part.read_with(partial(self._storage.read, _part_key(folder, part)))
+            for part in saved.state.history.parts():
+                part.read_with(partial(self._storage.read, _part_key(folder, part)))
+                if whole:
                     part.check()
+            if whole:
                 saved.state.baseline(self._reference)  # Read now, so that scoring never has to.
             return saved
         except (ValueError, FileNotFoundError):

@@ -16,6 +16,8 @@ const state = {
   failure: null,
   status: null,
   most: ROWS_AT_ONCE,
+  // The service loads a second encoder for the heat, so it is not asked unless the reader wants it.
+  heat: Boolean(REPORT),
 };
 
 const charts = new Charts();
@@ -113,7 +115,7 @@ function renderDetail() {
     parts.verdict,
     found ? verdictView(found, overview.time, ADDRESS) : noticeView(shown, failure ?? "Loading…"),
   );
-  fill(parts.frames, found && framesView(found));
+  fill(parts.frames, found && framesView(found, state.heat));
   fill(parts.facts, found && factsView(found, overview.time));
   charts.show(shown, found?.windows ?? [], found?.row.least_quality ?? null);
 }
@@ -139,7 +141,7 @@ async function loadDetail() {
   try {
     found = REPORT
       ? REPORT.details.find(({ row }) => row.name === name)
-      : await ask(`v1/console/stream?${new URLSearchParams({ name })}`);
+      : await ask(`v1/console/stream?${new URLSearchParams({ name, ...(state.heat && { heat: true }) })}`);
   } catch {
     // In an outage, which the page announces, old data is better than none.
     [found, failure] = [state.outage && state.detail, "The stream's details cannot be loaded now."];
@@ -199,6 +201,12 @@ parts.chips.addEventListener("click", ({ target }) => {
   if (!status) return;
   state.status = status === state.status ? null : status;
   render();
+});
+parts.frames.addEventListener("click", ({ target }) => {
+  if (!target.closest(".heat")) return;
+  state.heat = !state.heat;
+  renderDetail();
+  loadDetail();
 });
 parts.more.addEventListener("click", ({ target }) => {
   if (!target.closest("button")) return;

@@ -41,30 +41,38 @@ function excess({ status, distance, threshold }) {
   return `The last distance is ${ratio >= 2 ? `${ratio.toFixed(1)} times` : `${Math.round(100 * ratio)}% of`} the threshold.`;
 }
 
-function framesView({ row, unusual, typical, frames_note: note }) {
+function framesView({ row, unusual, typical, frames_note: note, heat_note: heatNote }, showsHeat) {
   if (!unusual.length && !typical.length) return [];
   const none = "None yet: these come from the stream's healthy windows.";
+  const title = row.status === "healthy" ? "Least usual frames" : "Unusual frames";
+  const toggle =
+    unusual.some(({ thumbnail }) => thumbnail) &&
+    tag("button", { type: "button", class: "heat", "aria-pressed": String(showsHeat) }, "Show why");
   return [
-    gallery(row.status === "healthy" ? "Least usual frames" : "Unusual frames", unusual, "None yet."),
+    gallery(title, unusual, "None yet.", showsHeat, toggle),
     gallery("Typical frames", typical, none),
     note && tag("p", { class: "note" }, note),
+    showsHeat && heatNote && tag("p", { class: "note" }, heatNote),
   ];
 }
 
-function gallery(title, frames, none) {
-  const figures = frames.map(({ id, score, thumbnail }) =>
+function gallery(title, frames, none, showsHeat, toggle) {
+  const figures = frames.map(({ id, score, thumbnail, heat }) =>
     tag(
       "figure",
       { class: thumbnail ? "pictured" : null, title: `${id}\nOOD score ${score}` },
       thumbnail &&
-        tag("img", { src: `data:image/jpeg;base64,${thumbnail}`, alt: `Frame with OOD score ${score}` }),
+        tag("img", {
+          src: `data:image/jpeg;base64,${(showsHeat && heat) || thumbnail}`,
+          alt: `Frame with OOD score ${score}${showsHeat && heat ? ", with heat" : ""}`,
+        }),
       tag("figcaption", {}, tag("bdi", {}, id)),
     ),
   );
   return tag(
     "section",
     {},
-    tag("h3", {}, title),
+    tag("header", {}, tag("h3", {}, title), toggle),
     figures.length ? tag("div", {}, figures) : tag("p", { class: "note" }, none),
   );
 }

@@ -1,0 +1,55 @@
+"""Writes heat maps as files, and never over a picture that is not one."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+from PIL.PngImagePlugin import PngInfo
+
+from driftsight.errors import DriftsightError
+from driftsight.features.decoding import SUFFIXES
+from driftsight.files import atomic_write, check_writable
+from driftsight.monitor.heat_maps import Heat
+
+FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".npy": None}
+MARK = "driftsight heat map"
+HEADER_BYTES = 256
+LONGEST_STEM = 50
+
+
+def names_a_file(out: Path) -> bool:
+    """Or else a folder. Raises `DriftsightError` if nothing can be written there."""
+    suffix = out.suffix.lower()
+    if out.is_dir() or not (out.exists() or suffix in {*SUFFIXES, *FORMATS}):
+        check_writable(out / "file", [])
+        return False
+    if suffix not in FORMATS:
+        raise DriftsightError(f"Cannot write heat to {out}. Name a folder, or a .png, .jpg or .npy file.")
+    _check_replaceable(out)
+    return True
+
+
+def free_name(frame_id: str | int, taken: Iterable[str]) -> str:
+    """Frames of different folders may share a name, and some disks ignore its case."""
+    stem, used = Path(str(frame_id)).stem[:LONGEST_STEM], {name.lower() for name in taken}
+    names = (f"{stem}{f'-{number}' * (number > 1)}.why.png" for number in range(1, len(used) + 2))
+    return next(name for name in names if name.lower() not in used)
+
+
+def write_heat(found: Heat, path: Path) -> None:
+    _check_replaceable(path)
+    with atomic_write(path) as file:
+        if kind := FORMATS[path.suffix.lower()]:
+            text = PngInfo()
+            text.add_text("Comment", MARK)
+            found.overlay().save(file, kind, pnginfo=text, comment=MARK, quality=90)
+        else:
+            np.save(file, found.heat)
+
+
+def _check_replaceable(path: Path) -> None:
+    check_writable(path, [])
+    if path.exists() and path.stat().st_size and path.suffix.lower() != ".npy":
+        with path.open("rb") as file:
+            if MARK.encode() not in file.read(HEADER_BYTES):
+                raise DriftsightError(f"{path} is no heat map of driftsight, and would be overwritten.")
