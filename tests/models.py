@@ -56,7 +56,7 @@ def transformer(path, opset=17):
     b = Builder()
     patches = b.node("Conv", "image", b.random(12, 3, 8, 8), strides=[8, 8], name="patches")
     x = b.node("Transpose", b.node("Reshape", patches, [0, 12, 16]), perm=[0, 2, 1])
-    x = b.node("Pad", x, [0, 1, 0, 0, 0, 0], name="tokens")
+    x = b.node("Pad", x, [0, 1, 0, 0, 0, 0])
     for block in range(12):
         weights = b.node("Softmax", b.node("MatMul", x, b.node("Transpose", x, perm=[0, 2, 1])))
         mixed = b.node("MatMul", b.node("MatMul", weights, x), b.random(12, 12) / 4)

@@ -56,7 +56,7 @@ def why(
     with terminal_progress() as progress:
         for one in maps.frames(frames, progress, stream, top):
             write_heat(one, path := out if is_file else out / free_name(one.id, flags))
-            flags[path.name] = one.ood
+            flags[path.name.lower()] = one.ood
             cells = one.id, f"{one.score:.2f}", "yes" * one.ood, one.tap, path
             rows.add_row(*map(plain, cells), style="red" * one.ood)
     results.print(rows)

@@ -1,6 +1,7 @@
 """Writes heat maps as files, and never over a picture that is not one."""
 
-from collections.abc import Iterable
+from collections.abc import Container
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -29,11 +30,11 @@ def names_a_file(out: Path) -> bool:
     return True
 
 
-def free_name(frame_id: str | int, taken: Iterable[str]) -> str:
-    """Frames of different folders may share a name, and some disks ignore its case."""
-    stem, used = Path(str(frame_id)).stem[:LONGEST_STEM], {name.lower() for name in taken}
-    names = (f"{stem}{f'-{number}' * (number > 1)}.why.png" for number in range(1, len(used) + 2))
-    return next(name for name in names if name.lower() not in used)
+def free_name(frame_id: str | int, taken: Container[str]) -> str:
+    """Frames may share a name. `taken` is in lower case, since some disks ignore case."""
+    stem = Path(str(frame_id)).stem[:LONGEST_STEM]
+    names = (f"{stem}{f'-{number}' * (number > 1)}.why.png" for number in count(1))
+    return next(name for name in names if name.lower() not in taken)
 
 
 def write_heat(found: Heat, path: Path) -> None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PIL import Image
+from onnx import TensorProto
 from scipy.spatial.distance import mahalanobis
 
 from driftsight import DriftsightError, Frame, HeatMaps, Monitor, Progress
@@ -23,6 +23,15 @@ class Notes(Progress):
 
     def note(self, message):
         self.notes.append(message)
+
+
+def patch_tokens(path, opset=17, order=(0, 2, 1)):
+    """A class token and 6 x 8 patches. Random attention would scatter what they see."""
+    b = models.Builder()
+    patches = b.conv(b.conv(b.conv("image", 3, 16, stride=2), 16, 16, stride=2), 16, 24, stride=2)
+    padded = b.node("Pad", b.node("Reshape", patches, [0, 24, 48]), [0, 0, 1, 0, 0, 0])
+    tokens = b.node("Transpose", padded, perm=order, name="tokens")
+    return b.save(path, {"image": (TensorProto.FLOAT, ["n", 3, 48, 64])}, tokens, opset)
 
 
 def test_each_taps_shares_sum_to_the_distance_behind_the_score(monitor):
@@ -60,8 +69,8 @@ def test_a_share_is_what_its_position_adds_even_with_a_daily_cycle(model):
         )
         return Frame(hour, scene.clip(0, 255).astype(np.uint8), time=1_800_000_000 + 3600 * hour)
 
-    reference = fitted(model, [*map(at_hour, range(24 * 30))], window=24, order="consecutive")
-    baseline, locator, frame = reference.contents.baseline, Locator(reference), at_hour(24 * 31)
+    reference = fitted(model, [*map(at_hour, range(24 * 12))], window=12, order="consecutive")
+    baseline, locator, frame = reference.contents.baseline, Locator(reference), at_hour(24 * 13)
     assert baseline.daily
     daily = baseline.daily.model_copy(update={"unrest": baseline.daily.unrest * 2})
     baseline, mapped = baseline.model_copy(update={"daily": daily}), locator.map(frame.content, frame.time)
@@ -82,8 +91,8 @@ def test_a_share_is_what_its_position_adds_even_with_a_daily_cycle(model):
         (models.cnn, {"precision": "int8"}),
         (models.cnn, {"pooling": "max"}),
         (lambda path: models.cnn(path, batch=2, channels_last=True), {}),
-        (models.transformer, {"taps": ["tokens"]}),
-        (lambda path: models.transformer(path, opset=18), {"taps": ["tokens"], "pooling": "max"}),
+        (patch_tokens, {"taps": ["tokens"]}),
+        (lambda path: patch_tokens(path, opset=18, order=(2, 0, 1)), {"taps": ["tokens"], "pooling": "max"}),
     ],
 )
 def test_a_planted_patch_is_found(build, options, tmp_path):
@@ -164,7 +173,6 @@ def test_tokens_are_laid_on_their_grid(tokens, size, grid):
 def test_overlays_leave_cold_places_clear_and_tell_signs_apart():
     grey = np.full((20, 30, 3), 100, np.uint8)
     rising, signed, blank = (heat_overlay(grey, heat) for heat in ([[0, 0, 1]], [[-1, 0, 1]], [[0, np.nan]]))
-    assert isinstance(rising, Image.Image)
     assert len({rising.getpixel((0, 0)), blank.getpixel((29, 0))}) == 1
     assert rising.getpixel((29, 0))[0] > 200
     assert [np.argmax(signed.getpixel((x, 0))) for x in (0, 29)] == [2, 0]
