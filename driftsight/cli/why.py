@@ -52,7 +52,8 @@ def why(
         _show_drift(whole, path)
         return
 
-    rows, flags = table("Frame", "Score", "OOD", "Moved most", "Heat", right=("Score",)), {}
+    rows = table("Frame", "Score", "OOD", "Moved most", "Heat", right=("Score",))
+    flags: dict[str, bool] = {}
     with terminal_progress() as progress:
         for one in maps.frames(frames, progress, stream, top):
             write_heat(one, path := out if is_file else out / free_name(one.id, flags))
