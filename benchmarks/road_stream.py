@@ -16,8 +16,8 @@ from driftsight.synthetic.perturbations import to_jpeg
 
 HEADS = (None, "lstm", "dense-lstm", "cnn")
 # The preset, the frames' size, and how many are timed in each round.
-CASES = (("small", (160, 120), 200), ("small", (1920, 1080), 20), ("paper", (1920, 1080), 3))
-ROUNDS = 9
+CASES = (("small", (160, 120), 40), ("small", (1920, 1080), 5), ("paper", (1920, 1080), 1))
+ROUNDS = 41
 
 
 def scorers(preset, folder):

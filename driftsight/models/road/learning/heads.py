@@ -43,15 +43,17 @@ class _Recurrent(nn.Module):
 
     def __init__(self, channels: int, hidden: int, dense: bool) -> None:
         super().__init__()
-        self._dense = dense
+        self._dense, self._hidden = dense, hidden
         widths = [channels + layer * hidden if dense or not layer else hidden for layer in range(LAYERS)]
-        self.layers = nn.ModuleList(nn.LSTM(width, hidden, batch_first=True) for width in widths)
+        self.layers = nn.ModuleList(nn.LSTM(width, hidden) for width in widths)
 
     def forward(self, features: Tensor) -> Tensor:
+        # Time comes first, as in ONNX, and all layers share one first state: each spares the export steps.
+        features, blank = features.transpose(0, 1), features.new_zeros(1, features.shape[0], self._hidden)
         for layer in self.layers:
-            output: Tensor = layer(features)[0]
+            output: Tensor = layer(features, (blank, blank))[0]
             features = torch.cat([features, output], dim=-1) if self._dense else output
-        return output[:, -1]
+        return output[-1]
 
 
 class _Convolution(nn.Module):
