@@ -1,0 +1,1 @@
+"""What a model looks at: attributions, a workbench, and explanations by parts."""

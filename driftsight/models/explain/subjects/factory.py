@@ -1,0 +1,51 @@
+"""A user's torch model, built by a function in a Python file that they name."""
+
+import runpy
+import sys
+from pathlib import Path
+
+import torch
+from torch import nn
+
+from driftsight.errors import DriftsightError, first_line
+from driftsight.features.graphs.image_input import DEFAULT_SIDE
+from driftsight.features.scalings import SCALINGS
+from driftsight.models.explain.subject import Subject
+from driftsight.models.explain.subjects.scaled import Scaled
+from driftsight.settings import EncoderOptions
+
+
+def from_factory(path: Path, function: str, options: EncoderOptions) -> Subject:
+    name, model = f"{path}:{function}", _built(path, function)
+    mean, std = SCALINGS["imagenet" if options.scaling == "auto" else options.scaling]
+    network = Scaled(model, options.mean or mean, options.std or std, options.channel_order == "bgr")
+    width, height = options.size or (DEFAULT_SIDE, DEFAULT_SIDE)
+    try:
+        _, classes = network.cpu().float()(torch.zeros(2, 3, height, width)).shape
+    except Exception as error:  # The user's code may raise anything.
+        raise DriftsightError(
+            f"{name} does not turn N x 3 x {height} x {width} into N x classes; --size sets another size. "
+            f"{first_line(error)}"
+        ) from None
+    labels = [str(label) for label in getattr(model, "labels", range(classes))]
+    if len(labels) != classes:
+        raise DriftsightError(f"{name} has {classes} classes, but {len(labels)} labels.")
+    return Subject(name, (width, height), labels, network)
+
+
+def _built(path: Path, function: str) -> nn.Module:
+    if not path.is_file():
+        raise DriftsightError(f"{path} does not exist.")
+    sys.path.append(str(path.resolve().parent))  # So that it can import the files beside it.
+    try:
+        factory = runpy.run_path(str(path)).get(function)
+        model = factory() if factory else None
+    except Exception as error:  # The user's code may raise anything.
+        raise DriftsightError(f"{path} failed with {type(error).__name__}: {first_line(error)}") from None
+    if not isinstance(model, nn.Module):
+        raise DriftsightError(f"{path} has no function {function!r} that returns a torch.nn.Module.")
+    if any(isinstance(module, torch.jit.ScriptModule) for module in model.modules()):
+        raise DriftsightError(
+            f"{path}:{function} is TorchScript, whose layers are hidden. Return it unscripted."
+        )
+    return model
