@@ -13,6 +13,7 @@ from driftsight.cli.check import check
 from driftsight.cli.demo import demo
 from driftsight.cli.documents import documents
 from driftsight.cli.evaluate import evaluate
+from driftsight.cli.explain import explain
 from driftsight.cli.fit import fit
 from driftsight.cli.grafana import grafana
 from driftsight.cli.record import record
@@ -24,7 +25,7 @@ from driftsight.cli.terminal import fail
 from driftsight.errors import DriftsightError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (demo, fit, score, scan, evaluate, serve, check, record):
+for command in (demo, fit, score, scan, evaluate, explain, serve, check, record):
     app.command()(command)
 app.add_typer(baseline, name="baseline")
 app.add_typer(documents, name="documents")

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image
 from scipy.integrate import trapezoid
+from scipy.ndimage import gaussian_filter
 
 from driftsight.errors import DriftsightError
 from driftsight.features.decoding import Pixels
+from driftsight.features.heat import stretched
 from driftsight.models.explain.subject import GREY, Subject
 
 STEPS = 20
@@ -31,8 +32,6 @@ def deletion(subject: Subject, pixels: Pixels, heat: np.ndarray, target: int, st
 
 def insertion(subject: Subject, pixels: Pixels, heat: np.ndarray, target: int, steps: int = STEPS) -> Curve:
     """The hottest pixels come first, into a blurred picture. A large area is good."""
-    from scipy.ndimage import gaussian_filter
-
     blurred = gaussian_filter(pixels, max(pixels.shape[:2]) / 20, axes=(0, 1))
     return _curve(subject, blurred, pixels, _ranks(heat, pixels), target, steps)
 
@@ -48,12 +47,21 @@ def preservation(
 CURVES = {"deletion": deletion, "insertion": insertion, "preservation": preservation}
 
 
+def curve_records(subject: Subject, pixels: Pixels, heat: np.ndarray, target: int) -> dict[str, object]:
+    """All three, for JSON."""
+    curves = {name: draw(subject, pixels, heat, target) for name, draw in CURVES.items()}
+    return {
+        name: {"area": one.area, "shares": one.shares.tolist(), "probabilities": one.probabilities.tolist()}
+        for name, one in curves.items()
+    }
+
+
 def _ranks(heat: np.ndarray, pixels: Pixels) -> np.ndarray:
     """0 for the hottest pixel. Ties fall in a seeded random order, so that no corner is favoured."""
     if heat.ndim != 2 or not heat.size or heat.dtype.kind not in "biuf" or not np.isfinite(heat).all():
         raise DriftsightError("A map must be height x width, and hold only finite numbers.")
     height, width = pixels.shape[:2]
-    fitted = Image.fromarray(heat.astype(np.float32)).resize((width, height), Image.Resampling.BILINEAR)
+    fitted = stretched(heat, (width, height))
     order = np.lexsort((np.random.default_rng(0).random(height * width), -np.ravel(fitted)))
     return order.argsort().reshape(height, width, 1)
 

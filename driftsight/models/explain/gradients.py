@@ -13,13 +13,9 @@ NOISE = 0.15
 PATH_STEPS = 48
 
 
-def gradient(question: Question, absolute: bool = False) -> Tensor:
-    values: Tensor = Saliency(question.score).attribute(_leaf(question), target=0, abs=absolute)
-    return values
-
-
 def saliency(question: Question) -> Tensor:
-    return gradient(question, absolute=True)
+    values: Tensor = Saliency(question.score).attribute(_leaf(question), target=0, abs=True)
+    return values
 
 
 def smoothgrad(question: Question) -> Tensor:

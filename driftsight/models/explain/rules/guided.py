@@ -2,7 +2,7 @@
 
 from torch import Tensor
 
-from driftsight.models.explain.gradients import gradient
+from driftsight.models.explain.gradients import saliency
 from driftsight.models.explain.methods import UnfitMethodError
 from driftsight.models.explain.question import Question
 from driftsight.models.explain.rules.calls import OTHER_ACTIVATIONS, RECTIFIERS, Call, Rules
@@ -26,8 +26,8 @@ class _PositiveOnly(Rules):
 
 
 def deconvnet(question: Question) -> Tensor:
-    return gradient(_PositiveOnly(gated=False).applied_to(question))
+    return saliency(_PositiveOnly(gated=False).applied_to(question))
 
 
 def guided_backprop(question: Question) -> Tensor:
-    return gradient(_PositiveOnly(gated=True).applied_to(question))
+    return saliency(_PositiveOnly(gated=True).applied_to(question))

@@ -1,7 +1,7 @@
 """Layer-wise relevance propagation and deep Taylor decomposition (Montavon et al., 2017 and 2019).
 
 A unit's relevance is its value times its gradient. A rule gives each unit a sum of shares, one per input;
-that sum, scaled by a constant to the unit's value, has the gradient that splits the relevance by those shares.
+scaled by a constant to the unit's value, that sum has the gradient that splits relevance by those shares.
 """
 
 import torch

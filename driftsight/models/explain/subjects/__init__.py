@@ -12,7 +12,7 @@ _PICKLES = (".pt", ".pth", ".pt2", ".bin", ".ckpt", ".pkl")
 
 
 def load_subject(name_or_path: str | Path, options: EncoderOptions | None = None) -> Subject:
-    """`options` give the size and scaling of the models that do not state them: ONNX and `file.py:factory`."""
+    """`options` give the size and scaling of models that do not state them: ONNX and `file.py:factory`."""
     name, options = str(name_or_path), options or EncoderOptions()
     path, (source, _, factory) = Path(name), name.rpartition(":")
     # Each kind is imported when it is asked for, since transformers alone takes seconds.
