@@ -60,7 +60,7 @@ def as_maps(values: Tensor, shape: tuple[int, ...]) -> Tensor | None:
         for patches in range(values.shape[1], max(values.shape[1] - MOST_EXTRA_TOKENS - 1, 1), -1):
             rows = max(round((patches * aspect) ** 0.5), 1)
             if patches % rows == 0 and misfit(rows, patches // rows) < 0.45:
-                return values[:, -patches:].transpose(1, 2).unflatten(2, (rows, -1))  # type: ignore[no-any-return]
+                return values[:, -patches:].transpose(1, 2).reshape(len(values), -1, rows, patches // rows)
     return None
 
 

@@ -38,7 +38,7 @@ class _Relevance(Rules):
             scale = (1 if scale is None else scale) / (call.args[2] + call.argument(7, "eps", 1e-5)).sqrt()
             shares = self._weighted(before, before.args[1] * scale.view(-1, 1, 1, 1), output)
         elif call.name == "add" and len(call.varying) == 2:
-            agreeing = sum(sign * (sign * branch).relu() for branch in call.varying)
+            agreeing = sign * ((sign * call.varying[0]).relu() + (sign * call.varying[1]).relu())
             shares = agreeing if self._gamma is None else output + self._gamma * agreeing
         else:
             return None
