@@ -189,6 +189,7 @@ def test_a_users_map_is_scored_as_ours():
         ("--out x.png --model weights.pt", "FILE.py:FUNCTION"),
         ("--out x.png --model own.py:absent", "no function 'absent'"),
         ("--out x.png --model absent.safetensors", "Cannot read"),
+        ("--out x.png --model ./absent", "does not exist"),
         ("--map mine.npy", "finite"),
         ("--map broken.png", "not a .npy"),
         ("b.jpg --map mine.npy", "not 2 x height x width"),

@@ -33,6 +33,8 @@ def load_subject(name_or_path: str | Path, options: EncoderOptions | None = None
             f"{name} cannot be loaded as it is. Name an .onnx file, a hub model or its folder, or "
             "FILE.py:FUNCTION, where the function builds your torch model and loads its weights."
         )
+    if not path.exists() and (name.startswith((".", "/")) or len(path.parts) > 2):
+        raise DriftsightError(f"{name} does not exist.")
     from driftsight.models.explain.subjects.hub import from_hub
 
     return from_hub(name)
