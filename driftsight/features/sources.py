@@ -66,7 +66,7 @@ def _open_path(path: Path) -> Source:
     if (path / RECORDED_MANIFEST).is_file():
         return Source(str(path), read_manifest(path / RECORDED_MANIFEST))
     if path.is_dir():
-        files = _image_files(path, {path.resolve()})
+        files = image_files(path, {path.resolve()})
         return Source(str(path), [Frame(str(file), file, folder=file.parent) for file in files])
     if not path.exists():
         raise DriftsightError(f"{path} does not exist.")
@@ -79,7 +79,7 @@ def _open_path(path: Path) -> Source:
     raise DriftsightError(f"{path} is not a folder, an image, a .csv manifest or a .npy file of embeddings.")
 
 
-def _image_files(folder: Path, ancestors: set[Path]) -> Iterator[Path]:
+def image_files(folder: Path, ancestors: set[Path]) -> Iterator[Path]:
     paths = sorted(folder.iterdir())
     labels = _LABELS if {"images", "masks"} <= {path.name.lower() for path in paths} else ()
     for path in paths:
@@ -89,7 +89,7 @@ def _image_files(folder: Path, ancestors: set[Path]) -> Iterator[Path]:
             if path.suffix.lower() in SUFFIXES:
                 yield path
         elif path.resolve() not in ancestors:  # Links are followed, but not in circles.
-            yield from _image_files(path, ancestors | {path.resolve()})
+            yield from image_files(path, ancestors | {path.resolve()})
 
 
 def _from_embeddings(rows: np.ndarray, name: str) -> Source:

@@ -1,0 +1,1 @@
+"""HOLMES: explains a class by its parts."""

@@ -1,0 +1,55 @@
+"""Takes copies and strays out of the pictures of one part (Garcea 2023, section 3.3.2)."""
+
+from collections.abc import Iterable
+
+import imagehash
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image
+
+from driftsight.errors import DriftsightError
+from driftsight.features.decoding import Pixels
+
+# Of pHash's 64 bits.
+COPY_DISTANCE = 6
+CONTAMINATION = 0.15
+# The share of the variance that counts as what the pictures have in common.
+COMMON_VARIANCE = 0.5
+
+
+def without_duplicates(pictures: Iterable[Pixels], distance: int = COPY_DISTANCE) -> list[int]:
+    """The indices to keep: the first of all pictures whose hashes differ by at most `distance` bits."""
+    kept: dict[int, int] = {}
+    for index, pixels in enumerate(pictures):
+        bits = int(str(imagehash.phash(Image.fromarray(pixels))), 16)
+        if all((bits ^ earlier).bit_count() > distance for earlier in kept.values()):
+            kept[index] = bits
+    return list(kept)
+
+
+def without_outliers(features: ArrayLike, contamination: float = CONTAMINATION) -> list[int]:
+    """The indices to keep: all but the share `contamination` with the highest `outlier_scores`."""
+    if not 0 <= contamination < 0.5:
+        raise DriftsightError("The share of outliers must be at least 0, and below 0.5.")
+    rows = np.asarray(features, float)
+    if not (dropped := int(contamination * len(rows))):
+        return list(range(len(rows)))
+    return sorted(np.argsort(outlier_scores(rows), kind="stable")[:-dropped].tolist())
+
+
+def outlier_scores(rows: np.ndarray) -> np.ndarray:
+    """Squared principal components, each over its variance (Shyu et al. 2003).
+
+    The minor components share their mean variance. With fewer pictures than features, as is usual,
+    their own variances would give every picture the same score.
+    """
+    centred = rows.reshape(len(rows), -1) - rows.mean(axis=0).ravel()
+    if not np.isfinite(centred).all():
+        raise DriftsightError("The features of the part images are not all finite.")
+    if not centred.any():
+        return np.zeros(len(rows))
+    directions, lengths, _ = np.linalg.svd(centred, full_matrices=False)
+    variances = lengths**2 / len(rows)
+    minor = np.cumsum(variances) > COMMON_VARIANCE * variances.sum()
+    variances[minor] = variances[minor].mean()
+    return np.asarray(((directions * lengths) ** 2 / variances).sum(axis=1))
