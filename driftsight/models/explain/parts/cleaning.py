@@ -17,14 +17,24 @@ CONTAMINATION = 0.15
 COMMON_VARIANCE = 0.5
 
 
-def without_duplicates(pictures: Iterable[Pixels], distance: int = COPY_DISTANCE) -> list[int]:
-    """The indices to keep: the first of all pictures whose hashes differ by at most `distance` bits."""
-    kept: dict[int, int] = {}
-    for index, pixels in enumerate(pictures):
+class Originals:
+    """Admits a picture unless its perceptual hash is within `distance` bits of an earlier one's."""
+
+    def __init__(self, distance: int = COPY_DISTANCE) -> None:
+        self._distance = distance
+        self._hashes: list[int] = []
+
+    def admit(self, pixels: Pixels) -> bool:
         bits = int(str(imagehash.phash(Image.fromarray(pixels))), 16)
-        if all((bits ^ earlier).bit_count() > distance for earlier in kept.values()):
-            kept[index] = bits
-    return list(kept)
+        if is_new := all((bits ^ earlier).bit_count() > self._distance for earlier in self._hashes):
+            self._hashes.append(bits)
+        return is_new
+
+
+def without_duplicates(pictures: Iterable[Pixels], distance: int = COPY_DISTANCE) -> list[int]:
+    """The indices to keep: the first of each set of copies."""
+    originals = Originals(distance)
+    return [index for index, pixels in enumerate(pictures) if originals.admit(pixels)]
 
 
 def without_outliers(features: ArrayLike, contamination: float = CONTAMINATION) -> list[int]:

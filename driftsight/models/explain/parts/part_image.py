@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 from scipy import ndimage
 
-from driftsight.errors import BadFrameError, DriftsightError
+from driftsight.errors import DriftsightError, naming
 from driftsight.features.decoding import Pixels, decode, upright_size
 
 # Left, top, right and bottom, in pixels; the last two lie just outside.
@@ -49,15 +49,13 @@ class PartImage:
 @lru_cache(maxsize=2)
 def _picture(path: Path, extent: tuple[int, int] | None, _modified: int) -> Image.Image:
     """Cached, since the parts of a picture come one after another."""
-    try:
+    with naming(path):
         width, height = upright_size(path)
         if extent and abs(width * extent[1] / (height * extent[0]) - 1) > 0.02:
             raise DriftsightError(
                 f"{path} is {width} x {height} when upright, but was annotated as {extent[0]} x {extent[1]}."
             )
         return Image.fromarray(decode(path, extent or (width, height)))
-    except BadFrameError as error:
-        raise DriftsightError(f"Cannot read {path}: {error}.") from None
 
 
 def widened(box: Box, neighbours: Iterable[Box], extent: tuple[int, int]) -> Box:
