@@ -15,6 +15,7 @@ from driftsight.cli.documents import documents
 from driftsight.cli.evaluate import evaluate
 from driftsight.cli.fit import fit
 from driftsight.cli.grafana import grafana
+from driftsight.cli.parts import parts
 from driftsight.cli.record import record
 from driftsight.cli.road import road
 from driftsight.cli.scan import scan
@@ -29,6 +30,7 @@ for command in (demo, fit, score, scan, evaluate, serve, check, record):
 app.add_typer(baseline, name="baseline")
 app.add_typer(documents, name="documents")
 app.add_typer(road, name="road")
+app.add_typer(parts, name="parts")
 app.add_typer(audit, name="audit")
 app.add_typer(grafana, name="grafana")
 
