@@ -60,6 +60,7 @@ def outlier_scores(rows: np.ndarray) -> np.ndarray:
         return np.zeros(len(rows))
     directions, lengths, _ = np.linalg.svd(centred, full_matrices=False)
     variances = lengths**2 / len(rows)
-    minor = np.cumsum(variances) > COMMON_VARIANCE * variances.sum()
-    variances[minor] = variances[minor].mean()
+    major_count = np.searchsorted(np.cumsum(variances), COMMON_VARIANCE * variances.sum()) + 1
+    if (minor := variances[major_count:]).size:
+        minor[:] = max(minor.mean(), 1e-12 * variances[0])
     return np.asarray(((directions * lengths) ** 2 / variances).sum(axis=1))

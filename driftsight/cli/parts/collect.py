@@ -1,0 +1,59 @@
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from driftsight.cli.parts.list import ClassName, KnowledgeFile, WordNetFolder, look_up_and_tell
+from driftsight.cli.terminal import messages, plain, results, table, terminal_progress
+from driftsight.errors import DriftsightError
+from driftsight.extras import needs_extra
+from driftsight.files import check_new_folder
+
+
+def collect(
+    class_name: ClassName,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder, which gets one for each part.")],
+    source: Annotated[
+        Path | None,
+        typer.Option("--from", metavar="SOURCE", help="Crop from COCO or PASCAL-Part, and search nothing."),
+    ] = None,
+    keep_sides: Annotated[bool, typer.Option("--keep-sides", help="Keep left and right apart.")] = False,
+    contact: Annotated[
+        str, typer.Option(metavar="EMAIL", help="Sent to Wikimedia, which asks who is calling.")
+    ] = "",
+    count: Annotated[
+        int | None, typer.Option(min=1, help="The most pictures of a part. Default: 100 from a search.")
+    ] = None,
+    api: Annotated[str, typer.Option(metavar="URL", help="Another wiki's api.php, in place of Commons.")] = "",
+    knowledge: KnowledgeFile = None,
+    wordnet: WordNetFolder = None,
+) -> None:
+    """Fill a folder with pictures of a class's parts, from Wikimedia Commons or from annotations."""
+    if source and (contact or api or knowledge or wordnet):
+        raise DriftsightError("--contact, --api, --knowledge and --wordnet are for a search, not for --from.")
+    if keep_sides and not source:
+        raise DriftsightError("--keep-sides is for --from.")
+    check_new_folder(out)
+    with needs_extra("explain", "Collecting pictures of parts"):
+        from driftsight.knowledge.commons import API, Commons
+        from driftsight.models.explain.parts import collecting
+        from driftsight.models.explain.parts.sources import open_parts
+
+    with terminal_progress() as progress:
+        if source:
+            progress.begin("Cropping")
+            parts, saved = [], collecting.save_crops(open_parts(source, class_name, not keep_sides), out, count)
+        else:
+            commons = Commons(contact, api or API, progress.tell)
+            known = look_up_and_tell(class_name, knowledge, wordnet)
+            parts, count = known.parts, count or collecting.PICTURES_PER_PART
+            saved = collecting.from_commons(known.name, parts, out, commons, count, progress)
+    if not saved:
+        raise DriftsightError(f"No pictures were found of the parts of {class_name!r}.")
+    counts = Counter(each.part for each in saved)
+    rows = table("Part", "Pictures", right=("Pictures",))
+    for part in parts or sorted(counts):
+        rows.add_row(plain(part), f"{counts[part]:,}")
+    results.print(rows)
+    messages.print(plain(f"Wrote {out}. {collecting.CREDITS} says where each picture is from."))
