@@ -1,0 +1,69 @@
+from json import dumps
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from driftsight.cli.options import JsonFlag
+from driftsight.cli.terminal import messages, plain, results, table, terminal_progress
+from driftsight.errors import BadFrameError, DriftsightError
+from driftsight.extras import needs_extra
+from driftsight.files import check_report
+from driftsight.monitor.results import Rejection
+
+
+def explain(
+    images: Annotated[list[Path], typer.Argument(metavar="IMAGE...", help="Pictures, folders or manifests.")],
+    parts: Annotated[Path, typer.Option(metavar="FILE", help="What `parts train` wrote.")],
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="The HTML page to write.")] = None,
+    class_name: Annotated[
+        str, typer.Option("--class", metavar="CLASS", help="Default: as in training, or else the top label.")
+    ] = "",
+    model: Annotated[str, typer.Option(metavar="NAME", help="Where the model is, if it has moved.")] = "",
+    min_drop: Annotated[float, typer.Option(min=0, max=1, help="The share of the score a part must cost.")] = 0.1,
+    min_f1: Annotated[float, typer.Option(min=0, max=1, help="The calibrated F1 that it must exceed.")] = 0.7,
+    json: JsonFlag = False,
+) -> None:
+    """Say which parts make the model see its class in each picture."""
+    from driftsight.features.decoding import decode
+    from driftsight.features.sources import open_source
+
+    if out:
+        check_report(out, [*images, parts])
+    frames = [frame for image in images for frame in open_source(image).frames]
+    with needs_extra("explain", "Explaining by parts"):
+        from driftsight.models.explain.parts.classifier import PartClassifier
+        from driftsight.models.explain.parts.explanation import Explainer
+        from driftsight.models.explain.parts.findings import SUMMARY_HEADERS, Thresholds
+        from driftsight.models.explain.parts.page import PartsPage
+        from driftsight.models.explain.parts.wholes import whole_named
+        from driftsight.models.explain.subjects import load_subject
+        from driftsight.models.training.storage import load_model
+
+    classifier, thresholds = load_model(parts, PartClassifier), Thresholds(min_drop, min_f1)
+    subject = load_subject(model or classifier.design.model)
+    class_name = class_name or classifier.design.class_name
+    whole = whole_named(class_name, subject.labels) if class_name else None
+    explainer, page = Explainer(subject, classifier, thresholds), PartsPage(subject.name, thresholds)
+    with terminal_progress() as progress:
+        for frame in frames:
+            try:
+                explanation = explainer.explain(decode(frame.content, subject.size), whole)
+            except BadFrameError as error:
+                progress.skip(Rejection.of(frame.id, error))
+                continue
+            page.add(str(frame.id), frame.content, explanation)
+            if json:
+                print(dumps({"id": frame.id} | explanation.record()), flush=True)
+            else:
+                results.print(plain(f"{frame.id}: {explanation.sentence}"), soft_wrap=True)
+    if not page.classes:
+        raise DriftsightError("None of the pictures could be read.")
+    for name, summary in page.classes.items() if len(frames) > 1 and not json else ():
+        rows = table(*SUMMARY_HEADERS, right=SUMMARY_HEADERS[1:])
+        for row in summary.rows():
+            rows.add_row(*map(plain, row))
+        results.print(plain(f"\n{name}: {summary.counts}"), rows)
+    if out:
+        page.write(out)
+        messages.print(plain(f"Wrote {out}."))

@@ -1,0 +1,55 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from driftsight.cli.terminal import plain, results, table, terminal_progress
+from driftsight.cli.training import Seed
+from driftsight.extras import needs_extra
+from driftsight.files import check_output
+
+
+def train(
+    source: Annotated[
+        Path, typer.Argument(metavar="SOURCE", help="COCO annotations, PASCAL-Part, or a folder for each part.")
+    ],
+    model: Annotated[str, typer.Option(metavar="NAME", help="The classifier to explain: a hub name or path.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The .safetensors file to write.")],
+    class_name: Annotated[
+        str, typer.Option("--class", metavar="CLASS", help="Whose parts they are: car, LABEL or NAME=LABEL+LABEL.")
+    ] = "",
+    crops: Annotated[
+        bool, typer.Option("--crops", help="Learn from a crop of each part, and not within whole photos.")
+    ] = False,
+    outliers: Annotated[
+        float | None, typer.Option(min=0, max=0.49, help="The share of each part to leave out. Default: 0.15.")
+    ] = None,
+    seed: Seed = 0,
+) -> None:
+    """Learn to find a class's parts in the frozen features of a model."""
+    check_output(out, [source, Path(model)], "part classifier", ".safetensors")
+    with needs_extra("explain", "Training on parts"):
+        from driftsight.models.explain.parts.examples import distinct_photos, examples_of
+        from driftsight.models.explain.parts.frozen import FrozenFeatures
+        from driftsight.models.explain.parts.opening import open_parts
+        from driftsight.models.explain.parts.training import train_parts
+        from driftsight.models.explain.parts.wholes import whole_named
+        from driftsight.models.explain.subjects import load_subject
+        from driftsight.models.training.storage import check_replaceable, save_model
+
+    check_replaceable(out, "part classifier")
+    frozen = FrozenFeatures(load_subject(model))
+    whole = whole_named(class_name, frozen.subject.labels) if class_name else None
+    with terminal_progress() as progress:
+        photos = distinct_photos(open_parts(source, whole.name if whole else None), progress)
+        examples = examples_of(frozen, photos, crops, progress)
+        progress.begin("Training")
+        classifier = train_parts(frozen, examples, progress, outliers, seed)
+    classifier.design.class_name = class_name
+    save_model(classifier, out)
+    headers = ("Learned from", "Tested on", "Calibrated F1")
+    rows = table("Part", *headers, right=headers)
+    for part in classifier.design.parts:
+        rows.add_row(plain(part.name), f"{part.learned_from:,}", f"{part.tested_on:,}", f"{part.f1:.2f}")
+    results.print(rows)
+    results.print(plain(f"\nWrote {out}."), soft_wrap=True)
