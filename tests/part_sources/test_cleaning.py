@@ -29,7 +29,9 @@ def test_strays_go_even_with_fewer_pictures_than_features(width):
 def test_with_one_minor_component_the_score_is_mahalanobis_distance():
     rows = np.random.default_rng(0).normal(size=(50, 2)) @ [[3, 1], [0, 1]]
     inverse = np.linalg.inv(np.cov(rows.T, bias=True))
-    assert outlier_scores(rows) == pytest.approx([mahalanobis(row, rows.mean(0), inverse) ** 2 for row in rows])
+    assert outlier_scores(rows) == pytest.approx(
+        [mahalanobis(row, rows.mean(0), inverse) ** 2 for row in rows]
+    )
 
 
 def test_few_equal_and_bad_features():

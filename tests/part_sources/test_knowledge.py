@@ -97,7 +97,8 @@ def test_wordnets_own_parts_lose_those_inside_others(wordnet, typed):
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("qwxz", "Neither"), ("", "Neither"), ("happiness", "No parts"), ("n00000001", "no noun")]
+    ("name", "message"),
+    [("qwxz", "Neither"), ("", "Neither"), ("happiness", "No parts"), ("n00000001", "no noun")],
 )
 def test_a_class_without_parts(wordnet, name, message):
     with pytest.raises(DriftsightError, match=message):

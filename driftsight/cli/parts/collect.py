@@ -25,7 +25,9 @@ def collect(
     count: Annotated[
         int | None, typer.Option(min=1, help="The most pictures of a part. Default: 100 from a search.")
     ] = None,
-    api: Annotated[str, typer.Option(metavar="URL", help="Another wiki's api.php, in place of Commons.")] = "",
+    api: Annotated[
+        str, typer.Option(metavar="URL", help="Another wiki's api.php, in place of Commons.")
+    ] = "",
     knowledge: KnowledgeFile = None,
     wordnet: WordNetFolder = None,
 ) -> None:
@@ -43,7 +45,10 @@ def collect(
     with terminal_progress() as progress:
         if source:
             progress.begin("Cropping")
-            parts, saved = [], collecting.save_crops(open_parts(source, class_name, not keep_sides), out, count)
+            parts, saved = (
+                [],
+                collecting.save_crops(open_parts(source, class_name, not keep_sides), out, count),
+            )
         else:
             commons = Commons(contact, api or API, progress.tell)
             known = look_up_and_tell(class_name, knowledge, wordnet)

@@ -20,7 +20,9 @@ def explain(
         str, typer.Option("--class", metavar="CLASS", help="Default: as in training, or else the top label.")
     ] = "",
     model: Annotated[str, typer.Option(metavar="NAME", help="Where the model is, if it has moved.")] = "",
-    min_drop: Annotated[float, typer.Option(min=0, max=1, help="The share of the score a part must cost.")] = 0.1,
+    min_drop: Annotated[
+        float, typer.Option(min=0, max=1, help="The share of the score a part must cost.")
+    ] = 0.1,
     min_f1: Annotated[float, typer.Option(min=0, max=1, help="The calibrated F1 that it must exceed.")] = 0.7,
     json: JsonFlag = False,
 ) -> None:

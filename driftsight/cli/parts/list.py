@@ -14,7 +14,8 @@ ClassName = Annotated[
     str, typer.Argument(metavar="CLASS", help="A word, an ImageNet label, or an id such as n02958343.")
 ]
 KnowledgeFile = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="YAML with each class's parts. Default: a small one of ours.")
+    Path | None,
+    typer.Option(metavar="FILE", help="YAML with each class's parts. Default: a small one of ours."),
 ]
 WordNetFolder = Annotated[
     Path | None, typer.Option(metavar="DIR", help="WordNet's database. Default: /usr/share/wordnet.")
@@ -22,7 +23,10 @@ WordNetFolder = Annotated[
 
 
 def list_parts(
-    class_name: ClassName, knowledge: KnowledgeFile = None, wordnet: WordNetFolder = None, json: JsonFlag = False
+    class_name: ClassName,
+    knowledge: KnowledgeFile = None,
+    wordnet: WordNetFolder = None,
+    json: JsonFlag = False,
 ) -> None:
     """List the visible parts of a class."""
     known = look_up_and_tell(class_name, knowledge, wordnet)

@@ -11,18 +11,25 @@ from driftsight.files import check_output
 
 def train(
     source: Annotated[
-        Path, typer.Argument(metavar="SOURCE", help="COCO annotations, PASCAL-Part, or a folder for each part.")
+        Path,
+        typer.Argument(metavar="SOURCE", help="COCO annotations, PASCAL-Part, or a folder for each part."),
     ],
-    model: Annotated[str, typer.Option(metavar="NAME", help="The classifier to explain: a hub name or path.")],
+    model: Annotated[
+        str, typer.Option(metavar="NAME", help="The classifier to explain: a hub name or path.")
+    ],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The .safetensors file to write.")],
     class_name: Annotated[
-        str, typer.Option("--class", metavar="CLASS", help="Whose parts they are: car, LABEL or NAME=LABEL+LABEL.")
+        str,
+        typer.Option(
+            "--class", metavar="CLASS", help="Whose parts they are: car, LABEL or NAME=LABEL+LABEL."
+        ),
     ] = "",
     crops: Annotated[
         bool, typer.Option("--crops", help="Learn from a crop of each part, and not within whole photos.")
     ] = False,
     outliers: Annotated[
-        float | None, typer.Option(min=0, max=0.49, help="The share of each part to leave out. Default: 0.15.")
+        float | None,
+        typer.Option(min=0, max=0.49, help="The share of each part to leave out. Default: 0.15."),
     ] = None,
     seed: Seed = 0,
 ) -> None:

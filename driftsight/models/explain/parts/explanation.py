@@ -58,8 +58,12 @@ class Explainer:
             without = np.stack([ablated(pixels, mask_of(heat)) for heat in maps.heat[seen]])
             drops[seen] = [drop(score, after) for after in whole.score(self.subject.probabilities(without))]
         findings = [
-            Finding(part.name, part.f1, float(lost), self.thresholds.judge(part.f1, lost, places), places, heat)
-            for part, lost, places, heat in zip(self.classifier.design.parts, drops, maps.places, maps.heat, strict=True)
+            Finding(
+                part.name, part.f1, float(lost), self.thresholds.judge(part.f1, lost, places), places, heat
+            )
+            for part, lost, places, heat in zip(
+                self.classifier.design.parts, drops, maps.places, maps.heat, strict=True
+            )
         ]
         return Explanation(
             whole.name,

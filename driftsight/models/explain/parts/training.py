@@ -67,7 +67,9 @@ def train_parts(
     with tempfile.TemporaryDirectory() as folder:
         classifier = train(job, Path(folder) / "parts", Progress()).task.model.cpu()
     assert isinstance(classifier, PartClassifier)
-    for part, f1 in zip(design.parts, calibrated_f1(*truth_and_named(classifier, test), len(names)), strict=True):
+    for part, f1 in zip(
+        design.parts, calibrated_f1(*truth_and_named(classifier, test), len(names)), strict=True
+    ):
         part.f1 = float(f1)
     return classifier
 
