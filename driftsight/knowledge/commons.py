@@ -80,7 +80,7 @@ class Hit:
 
 class Commons:
     def __init__(self, contact: str, api: str = API, tell: Callable[[str], None] = lambda _: None) -> None:
-        """Wikimedia asks for a `contact` in each request. Another wiki's pictures must be on its API's host."""
+        """Wikimedia asks for a `contact` in each request. Another wiki must host its own pictures."""
         if not re.fullmatch(r"[!-~]+@[!-~]+|https?://[!-~]+", contact):
             raise DriftsightError(
                 "Wikimedia asks who is calling. Give an email address or a URL in --contact."

@@ -113,7 +113,7 @@ class WordNet:
             return Sense(offset, int(topic), words, gloss.partition(";")[0].strip(), pointers)
         except ValueError:
             raise DriftsightError(
-                f"The WordNet in {self._folder} has no noun n{offset:08}. ImageNet's ids are those of version 3.0."
+                f"{self._folder} has no noun n{offset:08}. ImageNet's ids are those of WordNet 3.0."
             ) from None
 
 

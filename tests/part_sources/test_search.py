@@ -34,7 +34,7 @@ def collected(wiki, out, parts=("wheel",)):
 def test_the_search_is_signed_and_continued_in_order_of_rank(wiki):
     hits = list(Commons(CONTACT, wiki.api).search('car "tail light" -x'))
     assert [hit.title for hit in hits] == [f"File:{number}.jpg" for number in range(5)]
-    assert (hits[0].author, hits[0].licence) == ("Ann & Bo", "CC BY-SA 4.0")
+    assert (hits[0].author, hits[0].licence) == ("Iris Vale & sons", "CC BY-SA 4.0")
     _, query, agent = wiki.requests[-1]
     assert query["gsrsearch"] == "car tail light x filetype:bitmap"
     assert (query["gsroffset"], query["continue"], query["maxlag"]) == ("4", "gsroffset||", "5")
@@ -110,5 +110,5 @@ def test_the_command(wiki, tmp_path):
     assert [each.part for each in from_folders(tmp_path)] == ["cap", "cap", "label", "label", "neck", "neck"]
     assert len(wiki.requests) == 3 + 6
     credit = json.loads((tmp_path / "credits.jsonl").read_text().splitlines()[0])
-    assert (credit["author"], credit["licence"]) == ("Ann & Bo", "CC BY-SA 4.0")
+    assert (credit["author"], credit["licence"]) == ("Iris Vale & sons", "CC BY-SA 4.0")
     assert "not an empty folder" in str(CliRunner().invoke(app, [*words, "--contact", CONTACT]).exception)

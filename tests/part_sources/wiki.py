@@ -10,7 +10,7 @@ from PIL import Image
 
 from driftsight.synthetic.perturbations import to_jpeg
 
-AUTHOR = '<a href="//example.org/Ann" title="User:Ann">Ann &amp; Bo</a>'
+AUTHOR = '<bdi><a href="//example.org/Iris">Iris Vale</a></bdi>\n&amp; sons'
 
 
 def photo(seed, size=(64, 48)):

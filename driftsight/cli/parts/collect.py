@@ -40,7 +40,7 @@ def collect(
     with needs_extra("explain", "Collecting pictures of parts"):
         from driftsight.knowledge.commons import API, Commons
         from driftsight.models.explain.parts import collecting
-        from driftsight.models.explain.parts.sources import open_parts
+        from driftsight.models.explain.parts.opening import open_parts
 
     with terminal_progress() as progress:
         if source:

@@ -55,10 +55,10 @@ def from_commons(
     count: int = PICTURES_PER_PART,
     progress: Progress | None = None,
 ) -> list[PartImage]:
-    """Searches for "CLASS PART", and saves up to `count` distinct pictures of each in the new folder `out`."""
+    """Searches for "CLASS PART", and saves up to `count` distinct pictures of each in a new folder."""
     shelf, progress = _Shelf(out), progress or Progress()
-    for part in parts:
-        progress.begin(f"Collecting part {parts.index(part) + 1} of {len(parts)}")
+    for number, part in enumerate(parts, start=1):
+        progress.begin(f"Collecting part {number} of {len(parts)}")
         for hit in islice(commons.search(f"{class_name} {part}"), HITS_PER_PICTURE * count):
             try:
                 shelf.add(part, _pixels(hit, commons), asdict(hit))
