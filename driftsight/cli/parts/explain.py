@@ -20,12 +20,13 @@ def explain(
         str, typer.Option("--class", metavar="CLASS", help="Default: as in training, or else the top label.")
     ] = "",
     model: Annotated[str, typer.Option(metavar="NAME", help="Where the model is, if it has moved.")] = "",
-    min_drop: Annotated[float, typer.Option(min=0, max=1, help="The share of the score a part must cost.")] = 0.1,
+    min_drop: Annotated[
+        float, typer.Option(min=0, max=1, help="The share of the score a part must cost.")
+    ] = 0.1,
     min_f1: Annotated[float, typer.Option(min=0, max=1, help="The calibrated F1 that it must exceed.")] = 0.7,
     json: JsonFlag = False,
 ) -> None:
     """Say which parts make the model see its class in each picture."""
-    from driftsight.features.decoding import decode
     from driftsight.features.sources import open_source
 
     if out:
@@ -41,14 +42,16 @@ def explain(
         from driftsight.models.training.storage import load_model
 
     classifier, thresholds = load_model(parts, PartClassifier), Thresholds(min_drop, min_f1)
-    subject = load_subject(model or classifier.design.model)
-    class_name = class_name or classifier.design.class_name
-    whole = whole_named(class_name, subject.labels) if class_name else None
+    design = classifier.design
+    if not model and ".py:" in design.model:
+        raise DriftsightError(f"No code is run on a file's word. If you trust it, add --model {design.model}")
+    subject, class_name = load_subject(model or design.model, design.inputs), class_name or design.class_name
+    whole = whole_named(class_name, subject) if class_name else None
     explainer, page = Explainer(subject, classifier, thresholds), PartsPage(subject.name, thresholds)
     with terminal_progress() as progress:
         for frame in frames:
             try:
-                explanation = explainer.explain(decode(frame.content, subject.size), whole)
+                explanation = explainer.explain(subject.picture(frame.content), whole)
             except BadFrameError as error:
                 progress.skip(Rejection.of(frame.id, error))
                 continue

@@ -4,10 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from driftsight.detectors.arrays import Floats
+from driftsight.models.explain.subject import GREY
 
 MASK_PERCENTILE = 83
-# ImageNet's mean colour.
-GREY = (124, 116, 104)
 
 
 def mask_of(heat: Floats) -> NDArray[np.bool_]:
@@ -16,7 +15,7 @@ def mask_of(heat: Floats) -> NDArray[np.bool_]:
 
 
 def ablated(pixels: NDArray[np.uint8], mask: NDArray[np.bool_]) -> NDArray[np.uint8]:
-    return np.where(mask[..., None], np.array(GREY, np.uint8), pixels)
+    return np.where(mask[..., None], np.uint8(GREY), pixels)
 
 
 def drop(before: float, after: float) -> float:

@@ -1,5 +1,6 @@
 """The part classifier: one linear layer on the explained model's frozen features, and how it learns."""
 
+import math
 from typing import Annotated, ClassVar
 
 import torch
@@ -9,20 +10,23 @@ from torch.nn import functional
 
 from driftsight.models.explain.parts.f1 import calibrated_f1
 from driftsight.models.training.task import Model, Task
+from driftsight.settings import EncoderOptions
 
-DROPOUT = 0.2
+DROPOUT = 0.3
 
 
 class Part(BaseModel):
     name: str
     # Calibrated, on the examples of the test split.
     f1: Annotated[float, Field(ge=0, le=1)] = 0
-    learned_from: int
-    tested_on: int
+    learned_from: int = 0
+    tested_on: int = 0
 
 
 class PartsDesign(BaseModel):
     model: str
+    # The size and scaling of a model that does not state them.
+    inputs: EncoderOptions = EncoderOptions()
     # Of the explained model's weights.
     fingerprint: str
     layers: Annotated[list[str], Field(min_length=1)]
@@ -78,6 +82,7 @@ class PartTask(Task):
         self.model.centre, self.model.spread = centre, spread
         # Random first weights would stay in the maps as noise.
         nn.init.zeros_(self.model.linear.weight)
+        nn.init.constant_(self.model.linear.bias, -math.log(len(design.parts)) - 1)
 
     def forward(self, points: Tensor, part: Tensor) -> Tensor:
         """Each point learns to find its part, and their mean to tell it from the other parts."""

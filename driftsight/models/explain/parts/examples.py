@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from PIL import Image
 from torch import Tensor
+from torch.nn.functional import grid_sample
 
 from driftsight.errors import naming
 from driftsight.features.decoding import decode, upright_size
@@ -40,7 +41,7 @@ def distinct_photos(images: Sequence[PartImage], progress: Progress) -> Photos:
     for image in images:
         photos[image.image].append(image)
     paths = list(photos)
-    kept = without_duplicates(_read(path, HASHED_SIZE) for path in paths)
+    kept = without_duplicates(map(_thumbnail, paths))
     progress.tell(f"Photos: {len(kept):,}, after leaving out {len(paths) - len(kept):,} as duplicates.")
     return {paths[at]: photos[paths[at]] for at in kept}
 
@@ -75,22 +76,26 @@ def _cropped(frozen: FrozenFeatures, path: Path, images: list[PartImage]) -> Ite
 
 
 def _in_place(frozen: FrozenFeatures, path: Path, images: list[PartImage]) -> Iterator[Example]:
-    size = frozen.subject.size
-    features = frozen.of(_read(path, size))
-    regions = [(image.part, region(image, size)) for image in images]
+    with naming(path):
+        features = frozen.of(frozen.subject.picture(path))
+    regions = [(image.part, region(image, frozen.subject.size)) for image in images]
     outside = np.asarray(~np.any([mask for _, mask in regions], axis=0))
     random = np.random.default_rng(0)
     for part, mask in regions + [(BACKGROUND, outside)] * BACKGROUNDS_PER_PHOTO:
-        if len(pixels := np.argwhere(mask)):
-            # One from each sixteenth of the region, which covers it more evenly than free draws.
-            drawn = pixels[((np.arange(POINTS) + random.random(POINTS)) * len(pixels) / POINTS).astype(int)]
-            places = torch.tensor((2 * drawn[:, ::-1] + 1) / size - 1, dtype=torch.float32)
-            points = torch.nn.functional.grid_sample(
-                features[None], places[None, None], padding_mode="border", align_corners=False
-            )
-            yield Example(path, part, points[0, :, 0].T.half().contiguous())
+        if mask.any():
+            yield Example(path, part, _points(features, mask, random))
 
 
-def _read(path: Path, size: tuple[int, int]) -> np.ndarray:
+def _points(features: Tensor, mask: Mask, random: np.random.Generator) -> Tensor:
+    """One from each sixteenth of the mask, which covers it more evenly than free draws."""
+    inside = np.flatnonzero(mask)
+    drawn = inside[((np.arange(POINTS) + random.random(POINTS)) * len(inside) / POINTS).astype(int)]
+    rows, columns = np.unravel_index(drawn, mask.shape)
+    places = torch.tensor((2 * np.c_[columns, rows] + 1) / mask.shape[::-1] - 1).float()
+    points = grid_sample(features[None], places[None, None], padding_mode="border", align_corners=False)
+    return points[0, :, 0].T.half().contiguous()
+
+
+def _thumbnail(path: Path) -> np.ndarray:
     with naming(path):
-        return decode(path, size)
+        return decode(path, HASHED_SIZE)

@@ -18,14 +18,14 @@ from driftsight.models.explain.parts.wholes import Whole, short_name
 from driftsight.models.explain.subjects import Subject
 
 # A part's map always has a hottest place, even in a picture that does not show the part.
-SEEN_CHANCE = 0.9
+SEEN_CHANCE = 0.5
 
 
 @dataclass(frozen=True)
 class PartMaps:
     # Parts x H x W, each scaled to a peak of 1.
     heat: Floats
-    # For each part, the separate places that surely show it.
+    # For each part, the separate places that show it.
     places: list[int]
 
 
@@ -58,8 +58,12 @@ class Explainer:
             without = np.stack([ablated(pixels, mask_of(heat)) for heat in maps.heat[seen]])
             drops[seen] = [drop(score, after) for after in whole.score(self.subject.probabilities(without))]
         findings = [
-            Finding(part.name, part.f1, float(lost), self.thresholds.judge(part.f1, lost, places), places, heat)
-            for part, lost, places, heat in zip(self.classifier.design.parts, drops, maps.places, maps.heat, strict=True)
+            Finding(
+                part.name, part.f1, float(lost), self.thresholds.judge(part.f1, lost, places), places, heat
+            )
+            for part, lost, places, heat in zip(
+                self.classifier.design.parts, drops, maps.places, maps.heat, strict=True
+            )
         ]
         return Explanation(
             whole.name,

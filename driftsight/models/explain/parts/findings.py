@@ -58,7 +58,9 @@ class Explanation:
     def sentence(self) -> str:
         subject = f"{self.rival}, not {self.whole}; partly {self.whole}" if self.rival else self.whole
         if not self.reasons:
-            return f"{self.rival}, not {self.whole}" if self.rival else f"{subject}, but no one part explains it"
+            return (
+                f"{self.rival}, not {self.whole}" if self.rival else f"{subject}, but no one part explains it"
+            )
         *others, last = (finding.phrase for finding in self.reasons)
         return f"{subject}, because of {', '.join(others)}{' and ' if others else ''}{last}"
 

@@ -6,7 +6,6 @@ from collections import defaultdict
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-import numpy as np
 from PIL import Image
 
 from driftsight.features.decoding import Content, decode, upright_size
@@ -87,4 +86,6 @@ def _picture(name: str, content: Content, explanation: Explanation) -> Element:
 def _tile(title: str, remark: str, picture: Image.Image) -> Element:
     picture.save(file := io.BytesIO(), "JPEG", quality=75)
     source = "data:image/jpeg;base64," + base64.b64encode(file.getvalue()).decode()
-    return tag("figure", tag("img", src=source, alt=title), tag("figcaption", f"{title} ", tag("small", remark)))
+    return tag(
+        "figure", tag("img", src=source, alt=title), tag("figcaption", f"{title} ", tag("small", remark))
+    )

@@ -1,0 +1,17 @@
+"""Tells the sources of part images apart."""
+
+from pathlib import Path
+
+from driftsight.errors import DriftsightError
+from driftsight.models.explain.parts.sources import PartImage, from_coco, from_folders, from_pascal_part
+
+
+def open_parts(source: Path, class_name: str | None) -> list[PartImage]:
+    """Only PASCAL-Part holds several classes to choose from."""
+    if not source.exists():
+        raise DriftsightError(f"{source} does not exist.")
+    if source.is_file() or (source / "annotations.json").is_file():
+        return from_coco(source)
+    if (source / "Annotations_Part").is_dir():
+        return from_pascal_part(source, class_name)
+    return from_folders(source)
