@@ -18,14 +18,14 @@ from driftsight.models.explain.parts.wholes import Whole, short_name
 from driftsight.models.explain.subjects import Subject
 
 # A part's map always has a hottest place, even in a picture that does not show the part.
-SEEN_CHANCE = 0.9
+SEEN_CHANCE = 0.5
 
 
 @dataclass(frozen=True)
 class PartMaps:
     # Parts x H x W, each scaled to a peak of 1.
     heat: Floats
-    # For each part, the separate places that surely show it.
+    # For each part, the separate places that show it.
     places: list[int]
 
 
