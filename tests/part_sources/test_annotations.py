@@ -97,6 +97,7 @@ def test_widening_holds_the_part_and_reaches_no_other(box, others):
         ({"segmentation": {"size": [48, 64], "counts": [1, 2]}}, "do not add up"),
         ({"segmentation": {"size": [64, 48], "counts": [3072]}}, "differ in size"),
         ({"segmentation": {"size": [48, 64], "counts": "oooo1"}}, "annotations.0"),
+        ({"segmentation": {"size": [48, 64], "counts": "12"}}, "annotations.0"),
         ({"bbox": [100, 100, 9, 9]}, "no annotated parts"),
     ],
 )

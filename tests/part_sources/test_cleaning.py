@@ -26,12 +26,12 @@ def test_strays_go_even_with_fewer_pictures_than_features(width):
     assert min(kept) >= 4
 
 
-def test_with_one_minor_component_the_score_is_mahalanobis_distance():
-    rows = np.random.default_rng(0).normal(size=(50, 2)) @ [[3, 1], [0, 1]]
-    inverse = np.linalg.inv(np.cov(rows.T, bias=True))
-    assert outlier_scores(rows) == pytest.approx(
-        [mahalanobis(row, rows.mean(0), inverse) ** 2 for row in rows]
-    )
+def test_the_score_is_a_mahalanobis_distance_with_a_floor_under_the_variances():
+    rows = np.random.default_rng(0).normal(size=(50, 4)) * [3, 2.5, 1, 0.1]
+    variances, axes = np.linalg.eigh(np.cov(rows.T, bias=True))
+    inverse = axes / np.maximum(variances, rows.var(axis=0).mean()) @ axes.T
+    expected = [mahalanobis(row, rows.mean(axis=0), inverse) ** 2 for row in rows]
+    assert outlier_scores(rows) == pytest.approx(expected)
 
 
 def test_few_equal_and_bad_features():

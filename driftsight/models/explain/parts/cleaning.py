@@ -13,8 +13,6 @@ from driftsight.features.decoding import Pixels
 # Of pHash's 64 bits.
 COPY_DISTANCE = 6
 CONTAMINATION = 0.15
-# The share of the variance that counts as what the pictures have in common.
-COMMON_VARIANCE = 0.5
 
 
 class Originals:
@@ -50,8 +48,8 @@ def without_outliers(features: ArrayLike, contamination: float = CONTAMINATION) 
 def outlier_scores(rows: np.ndarray) -> np.ndarray:
     """Squared principal components, each over its variance (Shyu et al. 2003).
 
-    The minor components share their mean variance. With fewer pictures than features, as is usual,
-    their own variances would give every picture the same score.
+    No variance counts as less than the mean one. With fewer pictures than features, as is usual,
+    every picture would otherwise get the same score.
     """
     centred = rows.reshape(len(rows), -1) - rows.mean(axis=0).ravel()
     if not np.isfinite(centred).all():
@@ -60,7 +58,4 @@ def outlier_scores(rows: np.ndarray) -> np.ndarray:
         return np.zeros(len(rows))
     directions, lengths, _ = np.linalg.svd(centred, full_matrices=False)
     variances = lengths**2 / len(rows)
-    major_count = np.searchsorted(np.cumsum(variances), COMMON_VARIANCE * variances.sum()) + 1
-    if (minor := variances[major_count:]).size:
-        minor[:] = max(minor.mean(), 1e-12 * variances[0])
-    return np.asarray(((directions * lengths) ** 2 / variances).sum(axis=1))
+    return np.asarray(((directions * lengths) ** 2 / np.maximum(variances, variances.mean())).sum(axis=1))

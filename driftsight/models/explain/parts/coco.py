@@ -23,6 +23,7 @@ from driftsight.models.explain.parts.part_image import (
     worth_cropping,
 )
 
+_BAD_RUNS = "its mask's runs do not add up to its picture"
 _Side = Annotated[int, Field(gt=0, le=LONGEST_SIDE)]
 _Coordinate = Annotated[FiniteFloat, Field(ge=-LONGEST_SIDE, le=2 * LONGEST_SIDE)]
 
@@ -135,7 +136,11 @@ def _decode_runs(runs: _Runs, extent: tuple[int, int]) -> Mask:
     if runs.size != extent[::-1]:
         raise ValueError("its mask and its picture differ in size")
     if isinstance(runs.counts, str):
-        return np.asarray(run_lengths.decode({"size": list(runs.size), "counts": runs.counts}), bool)
+        mask = run_lengths.decode({"size": list(runs.size), "counts": runs.counts})
+        # The library takes runs that end early, and leaves the rest of the mask unset.
+        if run_lengths.encode(mask)["counts"] != runs.counts.encode():
+            raise ValueError(_BAD_RUNS)
+        return np.asarray(mask, bool)
     if sum(runs.counts) != math.prod(extent):
-        raise ValueError("its mask's runs do not add up to its picture")
+        raise ValueError(_BAD_RUNS)
     return np.repeat(np.arange(len(runs.counts)) % 2 == 1, runs.counts).reshape(extent).T
