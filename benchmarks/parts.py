@@ -106,7 +106,7 @@ def measure_maps(explainer, training, held, curves):
     for header, rows in ((("AUC against", *MAPS), aucs), (("Order", "Deletion", "Insertion"), areas)):
         print_table(header, [(name, *map(with_error, np.transpose(values))) for name, values in rows.items()])
     print(
-        f"Seen: {np.mean(seen[True]):.0%} of the annotated parts, and {np.mean(seen[False]):.0%} of the others."
+        f"Seen: {np.mean(seen[True]):.0%} of annotated parts, and {np.mean(seen[False]):.0%} of the others."
     )
     print("Taken for a car: {}. With a part that explains it: {}.".format(*np.sum(explained, 0)))
 

@@ -42,8 +42,8 @@ class Explainer:
     def maps(self, pixels: Pixels) -> PartMaps:
         features = self._frozen.of(pixels)
         heat = np.stack([stretched(each, self.subject.size) for each in self.classifier.grad_cam(features)])
-        chances = self.classifier(features.permute(1, 2, 0)).sigmoid().permute(2, 0, 1).numpy()
-        places = [ndimage.label(each > SEEN_CHANCE, np.ones((3, 3)))[1] for each in chances]
+        chance, likeliest = self.classifier(features.permute(1, 2, 0)).sigmoid().max(2)
+        places = [_places(((likeliest == at) & (chance > SEEN_CHANCE)).numpy()) for at in range(len(heat))]
         return PartMaps(heat / np.maximum(heat.max((1, 2), keepdims=True), 1e-12), places)
 
     def explain(self, pixels: Pixels, whole: Whole | None = None) -> Explanation:
@@ -59,7 +59,7 @@ class Explainer:
             drops[seen] = [drop(score, after) for after in whole.score(self.subject.probabilities(without))]
         findings = [
             Finding(
-                part.name, part.f1, float(lost), self.thresholds.judge(part.f1, lost, places), places, heat
+                part.name, part.f1, float(lost), self.thresholds.judge(score, part.f1, lost, places), places, heat
             )
             for part, lost, places, heat in zip(
                 self.classifier.design.parts, drops, maps.places, maps.heat, strict=True
@@ -72,3 +72,9 @@ class Explainer:
             findings=sorted(findings, key=lambda finding: (not finding.places, -finding.drop)),
             heat=combined(maps.heat, drops),
         )
+
+
+def _places(cells: np.ndarray) -> int:
+    """Specks beside a far larger patch are not a second wheel."""
+    sizes = np.bincount(ndimage.label(cells, np.ones((3, 3)))[0].ravel())[1:]
+    return int((sizes > sizes.max(initial=0) / 3).sum())

@@ -6,7 +6,11 @@ from typing import Any, Literal
 
 from driftsight.detectors.arrays import Floats
 
-Verdict = Literal["explains", "small drop", "low F1", "not seen"]
+Verdict = Literal["explains", "small drop", "low F1", "low score", "not seen"]
+
+PARTS_IN_SENTENCE = 3
+# Anything halves a score of next to nothing.
+LOWEST_SCORE = 0.05
 
 
 @dataclass(frozen=True)
@@ -14,9 +18,11 @@ class Thresholds:
     drop: float = 0.1
     f1: float = 0.7
 
-    def judge(self, f1: float, drop: float, places: int) -> Verdict:
+    def judge(self, score: float, f1: float, drop: float, places: int) -> Verdict:
         if not places:
             return "not seen"
+        if score < LOWEST_SCORE:
+            return "low score"
         if f1 <= self.f1:
             return "low F1"
         return "explains" if drop > self.drop else "small drop"
@@ -56,12 +62,13 @@ class Explanation:
 
     @property
     def sentence(self) -> str:
-        subject = f"{self.rival}, not {self.whole}; partly {self.whole}" if self.rival else self.whole
         if not self.reasons:
-            return (
-                f"{self.rival}, not {self.whole}" if self.rival else f"{subject}, but no one part explains it"
-            )
-        *others, last = (finding.phrase for finding in self.reasons)
+            return f"{self.rival}, not {self.whole}" if self.rival else f"{self.whole}, but no part explains it"
+        phrases = [finding.phrase for finding in self.reasons]
+        if len(phrases) > PARTS_IN_SENTENCE + 1:
+            phrases[PARTS_IN_SENTENCE:] = [f"{len(phrases) - PARTS_IN_SENTENCE} more parts"]
+        *others, last = phrases
+        subject = f"{self.rival}, but partly {self.whole}" if self.rival else self.whole
         return f"{subject}, because of {', '.join(others)}{' and ' if others else ''}{last}"
 
     def record(self) -> dict[str, Any]:

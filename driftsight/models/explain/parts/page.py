@@ -57,7 +57,8 @@ def _picture(name: str, content: Content, explanation: Explanation) -> Element:
     sides = upright_size(content)
     width, height = (max(round(side * SHOWN_SIDE / max(sides)), 1) for side in sides)
     pixels = decode(content, (width, height))
-    overall = heat_overlay(pixels, explanation.heat.clip(min=0))
+    # A sum of many maps is warm everywhere.
+    overall = heat_overlay(pixels, (explanation.heat - np.median(explanation.heat)).clip(min=0))
     tiles = [_tile("Picture", "", Image.fromarray(pixels)), _tile("All parts", "weighted by drop", overall)]
     tiles += [
         _tile(each.part, f"drop {percent(each.drop)}", heat_overlay(pixels, each.heat * mask_of(each.heat)))
