@@ -13,8 +13,10 @@ from driftsight.cli.check import check
 from driftsight.cli.demo import demo
 from driftsight.cli.documents import documents
 from driftsight.cli.evaluate import evaluate
+from driftsight.cli.explain import explain
 from driftsight.cli.fit import fit
 from driftsight.cli.grafana import grafana
+from driftsight.cli.parts import parts
 from driftsight.cli.record import record
 from driftsight.cli.road import road
 from driftsight.cli.scan import scan
@@ -25,11 +27,12 @@ from driftsight.cli.why import why
 from driftsight.errors import DriftsightError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (demo, fit, score, scan, why, evaluate, serve, check, record):
+for command in (demo, fit, score, scan, why, evaluate, explain, serve, check, record):
     app.command()(command)
 app.add_typer(baseline, name="baseline")
 app.add_typer(documents, name="documents")
 app.add_typer(road, name="road")
+app.add_typer(parts, name="parts")
 app.add_typer(audit, name="audit")
 app.add_typer(grafana, name="grafana")
 
