@@ -1,7 +1,7 @@
 // Builds from elements and never from markup, so that users' text stays text.
 "use strict";
 
-const SVG_TAGS = new Set(["svg", "path", "circle"]);
+const SVG_TAGS = new Set(["svg", "path", "circle", "text"]);
 
 /** Attributes and children that are null, undefined or false are left out. */
 function tag(name, attributes, ...children) {

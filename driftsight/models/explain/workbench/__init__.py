@@ -1,0 +1,1 @@
+"""A local page that compares models and their explanations."""

@@ -1,0 +1,106 @@
+"""What the page shows of one model for one picture."""
+
+import hashlib
+from collections import Counter
+from dataclasses import dataclass
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from driftsight.errors import DriftsightError, naming
+from driftsight.features.decoding import decode
+from driftsight.features.heat import heat_overlay
+from driftsight.models.explain.attribution import attribute
+from driftsight.models.explain.subjects import Subject
+from driftsight.models.explain.workbench.gallery import VIEW_SIDE, Picture, as_jpeg
+
+TOP_SHOWN = 5
+Name = Annotated[str, Field(max_length=500)]
+
+
+class Cell(BaseModel, frozen=True, extra="forbid"):
+    """A question. The picture and the model are places in their lists."""
+
+    picture: int = Field(ge=0)
+    model: int = Field(ge=0)
+    method: Name
+    # A class's name or number. Without one, the model's own answer is explained.
+    target: Name = ""
+    layer: Name | None = None
+    neuron: int | None = None
+
+    @property
+    def key(self) -> str:
+        return hashlib.sha256(repr(self).encode()).hexdigest()[:32]
+
+
+class Guess(NamedTuple):
+    name: str
+    probability: float
+
+
+@dataclass
+class Explanation:
+    top: list[Guess]
+    explained: Guess | None = None
+    overlay: bytes = b""
+    problem: str = ""
+
+
+class Verdict(NamedTuple):
+    """`of_label` is the probability of the picture's label, if the model has such a class."""
+
+    name: str
+    confidence: float
+    of_label: float | None
+
+
+class Model:
+    """For one thread at a time, since methods hang hooks on the network."""
+
+    def __init__(self, subject: Subject) -> None:
+        self.subject = subject
+        # ImageNet has two cranes.
+        uses = Counter(label.casefold() for label in subject.labels)
+        self.classes = [
+            f"{label} ({number})" if uses[label.casefold()] > 1 else label
+            for number, label in enumerate(subject.labels)
+        ]
+        self._numbers = {str(number): number for number in range(len(self.classes))}
+        self._numbers |= {name.partition(",")[0].casefold(): n for n, name in enumerate(self.classes)}
+        self._numbers |= {name.casefold(): number for number, name in enumerate(self.classes)}
+
+    def judge(self, picture: Picture) -> Verdict:
+        probabilities = self._probabilities(self._pixels(picture))
+        label = self._numbers.get(picture.label.casefold())
+        of_label = None if label is None else self._guess(label, probabilities).probability
+        return Verdict(*self._guess(int(probabilities.argmax()), probabilities), of_label)
+
+    def explain(self, picture: Picture, cell: Cell) -> Explanation:
+        pixels = self._pixels(picture)
+        probabilities = self._probabilities(pixels)
+        ranked = np.argsort(-probabilities, kind="stable")[:TOP_SHOWN].tolist()
+        top = [self._guess(number, probabilities) for number in ranked]
+        target = self._numbers.get(cell.target.casefold()) if cell.target else ranked[0]
+        if target is None:
+            return Explanation(top, problem=f"This model has no class {cell.target}.")
+        try:
+            heat = attribute(self.subject, pixels, cell.method, target, cell.layer, cell.neuron)
+        except DriftsightError as error:
+            return Explanation(top, problem=str(error))
+        overlay = as_jpeg(heat_overlay(picture.fitted(VIEW_SIDE), heat))
+        return Explanation(top, self._guess(target, probabilities) if cell.neuron is None else None, overlay)
+
+    def _pixels(self, picture: Picture) -> np.ndarray:
+        with naming(picture.name):
+            return decode(picture.content, self.subject.size)
+
+    def _probabilities(self, pixels: np.ndarray) -> np.ndarray:
+        probabilities: np.ndarray = self.subject.probabilities(pixels[None])[0]
+        if not np.isfinite(probabilities).all():
+            raise DriftsightError(f"{self.subject.name} gives outputs that are not finite numbers.")
+        return probabilities
+
+    def _guess(self, number: int, probabilities: np.ndarray) -> Guess:
+        return Guess(self.classes[number], round(float(probabilities[number]), 4))
