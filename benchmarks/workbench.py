@@ -1,4 +1,4 @@
-"""How the workbench answers in Chromium while two models predict 1,000 images: python -m benchmarks.workbench [MODEL...]"""
+"""How the workbench answers in Chromium while models predict 1,000 images. Arguments name other models."""
 
 import re
 import shutil
@@ -80,10 +80,15 @@ def main(folder, models):
         pattern(seed, (160, 120)).resize(SIZE).save(folder / f"{seed:04}.jpg")
     command = [sys.executable, "-m", "driftsight", "workbench", folder, "--port", "0"]
     command += [f"--model={model}" for model in models]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server, sync_playwright() as playwright:
+    with (
+        subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server,
+        sync_playwright() as playwright,
+    ):
         try:
             url = next(found[1] for line in server.stderr if (found := re.search(r"is at (\S+)", line)))
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+            browser = playwright.chromium.launch(
+                executable_path=shutil.which("chromium"), args=["--disable-gpu"]
+            )
             print(hardware(), "\n")
             print_table(("Measure", "Time"), measure(browser.new_page(), url))
         finally:

@@ -21,11 +21,13 @@ from driftsight.cli.scan import scan
 from driftsight.cli.score import score
 from driftsight.cli.serve import serve
 from driftsight.cli.terminal import fail
+from driftsight.cli.workbench import workbench
 from driftsight.errors import DriftsightError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (demo, fit, score, scan, evaluate, serve, check, record):
     app.command()(command)
+app.command()(workbench)
 app.add_typer(baseline, name="baseline")
 app.add_typer(documents, name="documents")
 app.add_typer(road, name="road")

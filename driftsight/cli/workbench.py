@@ -3,12 +3,16 @@ from typing import Annotated
 
 import typer
 
+from driftsight.cli.options import with_settings
 from driftsight.cli.terminal import messages, terminal_progress
 from driftsight.errors import DriftsightError
 from driftsight.extras import needs_extra
+from driftsight.settings import Settings
 
 
+@with_settings({"Models that do not state their input": ["size", "scaling", "mean", "std", "channel_order"]})
 def workbench(
+    settings: Settings,
     model: Annotated[
         list[str], typer.Option(metavar="NAME|PATH", help="A model, as for `explain`. Repeat it to compare.")
     ],
@@ -17,7 +21,9 @@ def workbench(
     ] = None,
     scan: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Open the frames flagged in this output of `scan` or `score --json`."),
+        typer.Option(
+            metavar="FILE", help="Open the frames flagged in this output of `scan` or `score --json`."
+        ),
     ] = None,
     reference: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Score SOURCE, and open the frames that are OOD.")
@@ -26,11 +32,13 @@ def workbench(
 ) -> None:
     """Compare models and their explanations in a local web page."""
     from driftsight.demo.browser import show
-    from driftsight.models.explain.subjects import load_subject
-    from driftsight.models.explain.workbench.app import MOST_MODELS
     from driftsight.models.explain.workbench.flagged import list_pictures, ood_flags, read_flags
-    from driftsight.models.explain.workbench.server import Workbench, listen
     from driftsight.monitor.pipeline import Monitor
+
+    with needs_extra("explain", "The workbench"):
+        from driftsight.models.explain.subjects import load_subject
+        from driftsight.models.explain.workbench.app import MOST_MODELS
+        from driftsight.models.explain.workbench.server import Workbench, listen
 
     if len(model) > MOST_MODELS:
         raise DriftsightError(f"The workbench compares at most {MOST_MODELS} models.")
@@ -46,7 +54,7 @@ def workbench(
             if (scan or reference) and not flags:
                 progress.note("No frame is flagged.")
             pictures = list_pictures(source, flags, progress)
-        bench = Workbench(listener, pictures, [load_subject(name) for name in model])
+        bench = Workbench(listener, pictures, [load_subject(name, settings) for name in model])
         messages.print(f"The workbench is at {bench.url} until you press Ctrl+C.")
         show(bench.url)
         bench.run()

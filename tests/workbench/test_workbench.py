@@ -6,15 +6,18 @@ import threading
 
 import numpy as np
 import pytest
+import torch
 from fastapi.testclient import TestClient
 from PIL import Image
 from playwright.sync_api import expect
+from torch import nn
 from typer.testing import CliRunner
 
 from driftsight.cli import app
 from driftsight.features.decoding import decode
 from driftsight.features.heat import heat_overlay
 from driftsight.models.explain.attribution import attribute
+from driftsight.models.explain.subject import Subject, as_inputs
 from driftsight.models.explain.workbench import gallery, worker
 from driftsight.models.explain.workbench.app import build_app
 from driftsight.models.explain.workbench.gallery import Gallery, Picture
@@ -23,9 +26,28 @@ from driftsight.models.explain.workbench.server import Workbench, listen
 from driftsight.models.explain.workbench.worker import Worker
 from tests.console.conftest import browser, visit  # noqa: F401
 from tests.support import picture, pictures, write_pictures
-from tests.workbench.subjects import MARKUP, model_files, subjects  # noqa: F401
 
 # ruff: noqa: F811
+
+MARKUP = "<b>bold</b>"
+
+
+def network(seed):
+    """Its head is centred on the pictures, so that its answers vary."""
+    torch.manual_seed(seed)
+    body = nn.Sequential(nn.Conv2d(3, 6, 3), nn.ReLU(), nn.Conv2d(6, 6, 3), nn.ReLU())
+    net = nn.Sequential(
+        body, nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(6, 3), nn.BatchNorm1d(3, 1e-9, 1)
+    )
+    net(as_inputs(np.stack([decode(picture(number), (16, 16)) for number in range(24)])))
+    return net.eval().requires_grad_(False)
+
+
+@pytest.fixture(scope="module")
+def subjects():
+    first, second, labels = network(0), network(1), ["cat", "dog", MARKUP]
+    forwards = {"first": first, MARKUP: second, "black box": lambda inputs: first(inputs)}
+    return [Subject(name, (16, 16), labels, forward) for name, forward in forwards.items()]
 
 
 def some_pictures(count=24):
@@ -103,7 +125,11 @@ def test_old_explanations_make_room(subjects, monkeypatch):
 def test_the_overlay_is_of_the_class_layer_and_neuron_asked_for(client, work, subjects):
     subject, overlays = subjects[0], set()
     layer = subject.layers[0]
-    for target, asked in [(0, {"target": "CAT"}), (1, {"target": "1"}), (None, {"layer": layer, "neuron": 1})]:
+    for target, asked in [
+        (0, {"target": "CAT"}),
+        (1, {"target": "1"}),
+        (None, {"layer": layer, "neuron": 1}),
+    ]:
         question = [{"picture": 1, "model": 0, "method": "saliency"} | asked]
         assert client.post("/api/cells", json=question).json() == [{"seconds": None}]
         work.step()
@@ -148,7 +174,13 @@ def test_other_sites_are_refused(client, work, headers):
 
 def test_only_listed_pictures_and_models_can_be_named(client, tmp_path):
     unlisted = write_pictures(tmp_path, pictures(1)) / "0000.jpg"
-    for path in ("/pictures/3/view", "/pictures/-1/view", f"/pictures/{unlisted}/view", "/overlays/0", "/docs"):
+    for path in (
+        "/pictures/3/view",
+        "/pictures/-1/view",
+        f"/pictures/{unlisted}/view",
+        "/overlays/0",
+        "/docs",
+    ):
         assert client.get(path).status_code == 404
     question = {"picture": 0, "model": 0, "method": "gradcam"}
     assert client.post("/api/cells", json=[question | {"model": 3}]).status_code == 404
@@ -172,14 +204,19 @@ def test_uploads_are_limited(client, work, monkeypatch):
     assert len(work.gallery.pictures) == 4
 
 
-def test_the_command_flags_frames_by_a_reference(model_files, reference, monitor, tmp_path, monkeypatch):
+def test_the_command_flags_frames_by_a_reference(reference, monitor, tmp_path, monkeypatch):
     started = []
     monkeypatch.setattr(Workbench, "run", lambda bench: started.append(bench))
     monkeypatch.setattr("driftsight.demo.browser.show", lambda url: None)
-    write_pictures(tmp_path, pictures(2) + pictures(3, blurred=True))
-    words = ["workbench", str(tmp_path), "--model", str(model_files[0]), "--reference", str(reference)]
+    write_pictures(tmp_path, pictures(20) + pictures(60, blurred=True))
+    (tmp_path / "own.py").write_text(
+        "from tests.workbench.test_workbench import network\nnet = lambda: network(0)"
+    )
+    words = ["workbench", str(tmp_path), f"--model={tmp_path}/own.py:net", f"--reference={reference}"]
+    words += ["--size", "20x12"]
     assert CliRunner().invoke(app, [*words, "--port", "0"]).exit_code == 0
     assert started[0].url.startswith("http://127.0.0.1:")
+    assert started[0].worker.models[0].subject.size == (20, 12)
     flagged = {each.name for each in started[0].worker.gallery.pictures if each.flag}
     assert flagged == {frame.id for frame in monitor.score(tmp_path) if frame.ood} != set()
     with socket.create_server(("127.0.0.1", 0)) as taken:

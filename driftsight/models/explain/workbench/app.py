@@ -14,7 +14,7 @@ from driftsight.models.explain.methods import METHODS
 from driftsight.models.explain.workbench import page
 from driftsight.models.explain.workbench.gallery import LARGEST_UPLOAD_BYTES, PREVIEW_SIDE, VIEW_SIDE
 from driftsight.models.explain.workbench.guard import UPLOAD_PATH, Guard
-from driftsight.models.explain.workbench.models import Cell, Model
+from driftsight.models.explain.workbench.models import Cell
 from driftsight.models.explain.workbench.worker import Worker
 
 MOST_MODELS, MOST_OPEN_PICTURES = 8, 4
@@ -42,7 +42,7 @@ def build_app(worker: Worker) -> ASGIApp:
     @app.get("/api/setup")
     async def get_setup() -> Response:
         limits = {"mostOpen": MOST_OPEN_PICTURES, "largestUpload": LARGEST_UPLOAD_BYTES}
-        models = [_described(model) for model in worker.models]
+        models = [model.description for model in worker.models]
         return _json({"run": run, "methods": list(METHODS), "models": models} | limits)
 
     @app.get("/api/news")
@@ -57,7 +57,9 @@ def build_app(worker: Worker) -> ASGIApp:
         return _json({"run": run, "total": total, "pictures": listed, "predictions": predicted})
 
     @app.post("/api/cells")
-    async def ask(cells: Annotated[list[Cell], Body(max_length=MOST_MODELS * MOST_OPEN_PICTURES)]) -> Response:
+    async def ask(
+        cells: Annotated[list[Cell], Body(max_length=MOST_MODELS * MOST_OPEN_PICTURES)],
+    ) -> Response:
         if any(cell.picture >= len(gallery.pictures) or cell.model >= len(worker.models) for cell in cells):
             raise HTTPException(404, "There is no such image or model.")
         worker.want(cells)
@@ -89,12 +91,6 @@ def build_app(worker: Worker) -> ASGIApp:
         return Response(found.overlay, media_type="image/jpeg")
 
     return Guard(app)
-
-
-def _described(model: Model) -> dict[str, object]:
-    subject = model.subject
-    layers = {"layers": list(subject.layers), "defaultLayer": subject.default_layer}
-    return {"name": subject.name, "classes": model.classes, **layers}
 
 
 def _state_of(cell: Cell, worker: Worker) -> dict[str, object]:

@@ -3,13 +3,13 @@
 import hashlib
 from collections import Counter
 from dataclasses import dataclass
+from functools import cache
 from typing import Annotated, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel, Field
 
 from driftsight.errors import DriftsightError, naming
-from driftsight.features.decoding import decode
 from driftsight.features.heat import heat_overlay
 from driftsight.models.explain.attribution import attribute
 from driftsight.models.explain.subjects import Subject
@@ -67,13 +67,13 @@ class Model:
             f"{label} ({number})" if uses[label.casefold()] > 1 else label
             for number, label in enumerate(subject.labels)
         ]
-        self._numbers = {str(number): number for number in range(len(self.classes))}
-        self._numbers |= {name.partition(",")[0].casefold(): n for n, name in enumerate(self.classes)}
-        self._numbers |= {name.casefold(): number for number, name in enumerate(self.classes)}
+        # Finding the layers runs the network, so it must be done before the worker starts.
+        self.description = {"name": subject.name, "classes": self.classes, "layers": subject.layers}
+        self._label_number = cache(self._find_label)
 
     def judge(self, picture: Picture) -> Verdict:
         probabilities = self._probabilities(self._pixels(picture))
-        label = self._numbers.get(picture.label.casefold())
+        label = self._label_number(picture.label)
         of_label = None if label is None else self._guess(label, probabilities).probability
         return Verdict(*self._guess(int(probabilities.argmax()), probabilities), of_label)
 
@@ -82,19 +82,26 @@ class Model:
         probabilities = self._probabilities(pixels)
         ranked = np.argsort(-probabilities, kind="stable")[:TOP_SHOWN].tolist()
         top = [self._guess(number, probabilities) for number in ranked]
-        target = self._numbers.get(cell.target.casefold()) if cell.target else ranked[0]
-        if target is None:
-            return Explanation(top, problem=f"This model has no class {cell.target}.")
         try:
+            target = self._class_number(cell.target) if cell.target and cell.neuron is None else ranked[0]
             heat = attribute(self.subject, pixels, cell.method, target, cell.layer, cell.neuron)
         except DriftsightError as error:
             return Explanation(top, problem=str(error))
         overlay = as_jpeg(heat_overlay(picture.fitted(VIEW_SIDE), heat))
         return Explanation(top, self._guess(target, probabilities) if cell.neuron is None else None, overlay)
 
+    def _class_number(self, name: str) -> int:
+        return self.classes.index(name) if name in self.classes else self.subject.class_number(name)
+
+    def _find_label(self, label: str) -> int | None:
+        try:
+            return self._class_number(label) if label else None
+        except DriftsightError:
+            return None
+
     def _pixels(self, picture: Picture) -> np.ndarray:
         with naming(picture.name):
-            return decode(picture.content, self.subject.size)
+            return self.subject.picture(picture.content)
 
     def _probabilities(self, pixels: np.ndarray) -> np.ndarray:
         probabilities: np.ndarray = self.subject.probabilities(pixels[None])[0]
