@@ -52,7 +52,7 @@ def measure(page, url):
     while page.locator("progress").count():
         page.wait_for_timeout(PAUSE_MS)
         use(page)
-        for _ in range(len(waits) + 1):
+        for _ in range(len(waits) % 40 + 1):
             page.get_by_label("Next page").click()
         page.locator(".thumbnails button").first.click()
         waits.append(wait_for_explanations(page) - page.evaluate("clicked"))

@@ -17,6 +17,7 @@ from driftsight.cli import app
 from driftsight.features.decoding import decode
 from driftsight.features.heat import heat_overlay
 from driftsight.models.explain.attribution import attribute
+from driftsight.models.explain.methods import METHODS
 from driftsight.models.explain.subject import Subject, as_inputs
 from driftsight.models.explain.workbench import gallery, worker
 from driftsight.models.explain.workbench.app import build_app
@@ -109,6 +110,36 @@ def test_questions_go_before_predictions_and_replace_older_ones(work):
     assert of_cat == pytest.approx(probabilities(work.models[0].subject, 3)[:, 0], abs=1e-3)
 
 
+@pytest.mark.parametrize("model", [0, 2], ids=["torch", "black box"])
+def test_long_work_shows_progress_and_ends_once_nobody_wants_it(client, work, model, monkeypatch):
+    cell, seen = Cell(picture=0, model=model, method="occlusion"), []
+
+    def look_and_leave(*_):
+        if work.job.passes:
+            seen.extend(client.post("/api/cells", json=[cell.model_dump()]).json())
+            client.post("/api/cells", json=[])
+
+    monkeypatch.setattr(worker, "FORGOTTEN_SECONDS", 0)
+    work.want([cell])
+    with work.models[0].subject.network.register_forward_hook(look_and_leave):
+        work.step()
+    assert len(seen) == 1
+    assert seen[0]["passes"] > 0
+    assert work.explanations.get(cell.key) is None
+    work.want([cell])
+    work.step()
+    assert work.explanations.get(cell.key).overlay
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_draws(work, method):
+    work.want([cell := Cell(picture=0, model=0, method=method)])
+    work.step()
+    made = work.explanations.get(cell.key)
+    assert made.problem == ""
+    assert Image.open(io.BytesIO(made.overlay)).size == (64, 48)
+
+
 def test_old_explanations_make_room(subjects, monkeypatch):
     monkeypatch.setattr(worker, "CACHE_BYTES", 12_000)
     work = Worker(Gallery(some_pictures(8)), [Model(subjects[0])])
@@ -131,7 +162,7 @@ def test_the_overlay_is_of_the_class_layer_and_neuron_asked_for(client, work, su
         (None, {"layer": layer, "neuron": 1}),
     ]:
         question = [{"picture": 1, "model": 0, "method": "saliency"} | asked]
-        assert client.post("/api/cells", json=question).json() == [{"seconds": None}]
+        assert client.post("/api/cells", json=question).json() == [{}]
         work.step()
         overlay = client.get(client.post("/api/cells", json=question).json()[0]["overlay"]).content
         pixels = decode(picture(1), subject.size)

@@ -94,10 +94,11 @@ def build_app(worker: Worker) -> ASGIApp:
 
 
 def _state_of(cell: Cell, worker: Worker) -> dict[str, object]:
-    current = worker.current
     if found := worker.explanations.get(cell.key):
         return vars(found) | {"done": True, "overlay": f"overlays/{cell.key}" if found.overlay else None}
-    return {"seconds": int(time.monotonic() - current[1]) if current and current[0] == cell else None}
+    if (job := worker.job) and job.cell == cell:
+        return {"seconds": int(time.monotonic() - job.started), "passes": job.passes}
+    return {}
 
 
 def _json(content: object) -> Response:

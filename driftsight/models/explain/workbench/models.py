@@ -2,12 +2,15 @@
 
 import hashlib
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Annotated, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel, Field
+from torch import Tensor
 
 from driftsight.errors import DriftsightError, naming
 from driftsight.features.heat import heat_overlay
@@ -77,14 +80,16 @@ class Model:
         of_label = None if label is None else self._guess(label, probabilities).probability
         return Verdict(*self._guess(int(probabilities.argmax()), probabilities), of_label)
 
-    def explain(self, picture: Picture, cell: Cell) -> Explanation:
+    def explain(self, picture: Picture, cell: Cell, on_pass: Callable[[int], None]) -> Explanation:
+        """`on_pass` hears how many pictures are about to go through the model, and may raise."""
         pixels = self._pixels(picture)
         probabilities = self._probabilities(pixels)
         ranked = np.argsort(-probabilities, kind="stable")[:TOP_SHOWN].tolist()
         top = [self._guess(number, probabilities) for number in ranked]
         try:
             target = self._class_number(cell.target) if cell.target and cell.neuron is None else ranked[0]
-            heat = attribute(self.subject, pixels, cell.method, target, cell.layer, cell.neuron)
+            with _watched(self.subject, on_pass) as subject:
+                heat = attribute(subject, pixels, cell.method, target, cell.layer, cell.neuron)
         except DriftsightError as error:
             return Explanation(top, problem=str(error))
         overlay = as_jpeg(heat_overlay(picture.fitted(VIEW_SIDE), heat))
@@ -111,3 +116,16 @@ class Model:
 
     def _guess(self, number: int, probabilities: np.ndarray) -> Guess:
         return Guess(self.classes[number], round(float(probabilities[number]), 4))
+
+
+@contextmanager
+def _watched(subject: Subject, on_pass: Callable[[int], None]) -> Iterator[Subject]:
+    def forward(inputs: Tensor) -> Tensor:
+        on_pass(len(inputs))
+        return subject.forward(inputs)
+
+    if subject.is_black_box:
+        yield replace(subject, forward=forward)
+    else:
+        with subject.network.register_forward_pre_hook(lambda _, inputs: on_pass(len(inputs[0]))):
+            yield subject

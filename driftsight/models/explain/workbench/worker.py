@@ -11,6 +11,20 @@ from driftsight.models.explain.workbench.models import Cell, Explanation, Model,
 from driftsight.monitor.results import logger
 
 CACHE_BYTES = 128 * 2**20
+# A page asks again far more often, so two pages do not break off each other's work.
+FORGOTTEN_SECONDS = 1.5
+
+
+class _Abandoned(BaseException):
+    """No Exception, lest a method take it for a failure of the model."""
+
+
+@dataclass
+class Job:
+    cell: Cell
+    started: float
+    last_wanted: float
+    passes: int = 0
 
 
 @dataclass
@@ -27,14 +41,15 @@ class Worker:
         # In the gallery's order. It only grows.
         self.predictions: list[Prediction] = []
         self.explanations: Cache[Explanation] = Cache(CACHE_BYTES)
-        # The cell in hand, and since when.
-        self.current: tuple[Cell, float] | None = None
+        self.job: Job | None = None
         self._wanted: list[Cell] = []
         self._verdicts: list[Verdict] = []
         self._news, self._stopping = threading.Event(), False
 
     def want(self, cells: list[Cell]) -> None:
         """They replace those asked for before, so that nobody waits for a view that they have left."""
+        if (job := self.job) and job.cell in cells:
+            job.last_wanted = time.monotonic()
         self._wanted = cells
         self.wake()
 
@@ -62,13 +77,23 @@ class Worker:
         return True
 
     def _explain(self, cell: Cell) -> None:
-        self.current = cell, time.monotonic()
+        self.job = job = Job(cell, time.monotonic(), time.monotonic())
+
+        def on_pass(count: int) -> None:
+            job.passes += count
+            forgotten = time.monotonic() - job.last_wanted >= FORGOTTEN_SECONDS
+            if self._stopping or (forgotten and cell not in self._wanted):
+                raise _Abandoned
+
         try:
-            made = self.models[cell.model].explain(self.gallery.pictures[cell.picture], cell)
+            made = self.models[cell.model].explain(self.gallery.pictures[cell.picture], cell, on_pass)
+        except _Abandoned:
+            return
         except Exception as error:  # A user's model may raise anything, and the other cells must go on.
             made = Explanation([], problem=_message(error))
+        finally:
+            self.job = None
         self.explanations.put(cell.key, made, len(made.overlay))
-        self.current = None
 
     def _predict(self) -> None:
         """One model on one picture, which is the longest that a question waits for predictions."""

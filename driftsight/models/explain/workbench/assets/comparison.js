@@ -4,8 +4,8 @@
 const ASK_AGAIN_MS = 150;
 
 const method = tag("select", {});
-const target = tag("input", { list: "classes", placeholder: "Each model's top class", maxlength: 500 });
-const stepper = tag("div", {});
+const target = tag("input", { list: "classes", placeholder: "Top prediction", maxlength: 500 });
+const stepper = tag("div", { class: "stepper" });
 let columns = [];
 const asking = { turn: 0, timer: null };
 
@@ -18,7 +18,8 @@ function buildComparison() {
     const disabled = !layers.length && "";
     const layer = tag("select", { disabled }, option("", "Default"), layers.map((each) => option(each)));
     const neuron = tag("input", { type: "number", min: 0, max: 1e9, placeholder: "All", disabled });
-    return { layer, neuron, head: tag("div", { class: "head" }, tag("h3", {}, pathLabel(name)), field("Layer", layer), field("Neuron", neuron)) };
+    const parts = [tag("h3", {}, pathLabel(name)), field("Layer", layer), field("Neuron", neuron)];
+    return { layer, neuron, head: tag("div", { class: "head" }, parts) };
   });
   const classes = [...new Set(models.flatMap((model) => model.classes))];
   const zooms = tag(
@@ -31,9 +32,10 @@ function buildComparison() {
   const section = tag(
     "section",
     { class: "comparison", "aria-label": "Explanations" },
-    tag("div", { class: "controls" }, field("Method", method), field("Class", target), zooms, stepper),
+    tag("div", { class: "controls" }, field("Method", method), field("Class", target), zooms),
     tag("datalist", { id: "classes" }, classes.map((name) => option(name, ""))),
-    tag("div", { class: "scrolls" }, tag("div", { class: "line heads" }, tag("h3", {}, "Image"), columns.map(({ head }) => head)), zoom.area),
+    tag("div", { class: "scrolls" }, tag("div", { class: "line heads" }, stepper, columns.map(({ head }) => head)), zoom.area),
+    tag("p", { class: "note" }, "Yellow counts most. On a map with blue, red speaks for the class and blue against it. Each map has its own scale."),
   );
   section.style.setProperty("--columns", models.length + 1);
   section.addEventListener("change", (event) => event.target.reportValidity() && askForCells());
@@ -71,7 +73,7 @@ function drawComparison() {
   const numbers = state.sets[state.set];
   const [first, last] = [state.opened[0], state.opened.at(-1)].map((number) => numbers.indexOf(number));
   const open = `${state.opened.length} of ${count(numbers.length)} open`;
-  fill(stepper, numbers.length > 0 && pager("images", open, first > 0, last < numbers.length - 1));
+  fill(stepper, tag("h3", {}, "Image"), numbers.length > 0 && pager("images", open, first > 0, last < numbers.length - 1));
   const empty = tag("p", { class: "note" }, "There are no images yet. Add some, or drop them on this page.");
   fill(zoom.area, state.opened.length ? state.opened.map(row) : empty);
 }
@@ -89,8 +91,8 @@ function row(number) {
 
 function cell(number, model) {
   const asked = question(number, model);
-  const { done, seconds, overlay, problem, explained, top = [] } = state.answers.get(JSON.stringify(asked)) ?? {};
-  const waiting = seconds == null ? "Waiting" : `Working, ${seconds} s`;
+  const { done, seconds, passes, overlay, problem, explained, top = [] } = state.answers.get(JSON.stringify(asked)) ?? {};
+  const waiting = seconds == null ? "Waiting" : `Working: ${seconds} s, ${count(passes)} passes`;
   const guesses = explained && !top.some(([name]) => name === explained[0]) ? [...top, explained] : top;
   const guess = ([name, probability]) =>
     button("target", [tag("bdi", {}, name), tag("meter", { value: probability }), percent(probability)], {

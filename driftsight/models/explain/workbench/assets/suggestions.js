@@ -1,7 +1,7 @@
 // The suggestion panel: which pictures are worth a look, by what the models say of them.
 "use strict";
 
-const PLOT = { width: 400, height: 230, left: 44, right: 386, top: 10, bottom: 192 };
+const PLOT = { width: 400, height: 230, left: 44, right: 380, top: 10, bottom: 192 };
 const BINS = 20;
 const NEAR = 8;
 
