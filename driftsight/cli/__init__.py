@@ -13,6 +13,7 @@ from driftsight.cli.check import check
 from driftsight.cli.demo import demo
 from driftsight.cli.documents import documents
 from driftsight.cli.evaluate import evaluate
+from driftsight.cli.explain import explain
 from driftsight.cli.fit import fit
 from driftsight.cli.grafana import grafana
 from driftsight.cli.record import record
@@ -25,7 +26,7 @@ from driftsight.cli.workbench import workbench
 from driftsight.errors import DriftsightError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (demo, fit, score, scan, evaluate, serve, check, record):
+for command in (demo, fit, score, scan, evaluate, explain, serve, check, record):
     app.command()(command)
 app.command()(workbench)
 app.add_typer(baseline, name="baseline")
