@@ -10,7 +10,9 @@ from driftsight.extras import needs_extra
 from driftsight.settings import Settings
 
 
-@with_settings({"Models that do not state their input": ["size", "scaling", "mean", "std", "channel_order"]})
+@with_settings(
+    {"Input of an ONNX model or FILE.py:FUNCTION": ["size", "scaling", "mean", "std", "channel_order"]}
+)
 def workbench(
     settings: Settings,
     model: Annotated[
