@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from driftsight.cli.options import with_settings
-from driftsight.cli.terminal import messages, terminal_progress
+from driftsight.cli.terminal import messages, plain, terminal_progress
 from driftsight.errors import DriftsightError
 from driftsight.extras import needs_extra
 from driftsight.settings import Settings
@@ -40,6 +40,7 @@ def workbench(
     with needs_extra("explain", "The workbench"):
         from driftsight.models.explain.subjects import load_subject
         from driftsight.models.explain.workbench.app import MOST_MODELS
+        from driftsight.models.explain.workbench.models import share_labels
         from driftsight.models.explain.workbench.server import Workbench, listen
 
     if len(model) > MOST_MODELS:
@@ -56,7 +57,10 @@ def workbench(
             if (scan or reference) and not flags:
                 progress.note("No frame is flagged.")
             pictures = list_pictures(source, flags, progress)
-        bench = Workbench(listener, pictures, [load_subject(name, settings) for name in model])
+        subjects = [load_subject(name, settings) for name in model]
+        for borrower, lender in share_labels(subjects):
+            messages.print(plain(f"{borrower.name} names no classes, so it gets those of {lender.name}."))
+        bench = Workbench(listener, pictures, subjects)
         messages.print(f"The workbench is at {bench.url} until you press Ctrl+C.")
         show(bench.url)
         bench.run()

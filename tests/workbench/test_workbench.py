@@ -22,7 +22,7 @@ from driftsight.models.explain.subject import Subject, as_inputs
 from driftsight.models.explain.workbench import gallery, worker
 from driftsight.models.explain.workbench.app import build_app
 from driftsight.models.explain.workbench.gallery import Gallery, Picture
-from driftsight.models.explain.workbench.models import Cell, Model
+from driftsight.models.explain.workbench.models import Cell, Model, share_labels
 from driftsight.models.explain.workbench.server import Workbench, listen
 from driftsight.models.explain.workbench.worker import Worker
 from tests.console.conftest import browser, visit  # noqa: F401
@@ -138,6 +138,13 @@ def test_every_method_draws(work, method):
     made = work.explanations.get(cell.key)
     assert made.problem == ""
     assert Image.open(io.BytesIO(made.overlay)).size == (64, 48)
+
+
+def test_a_model_without_names_borrows_them_only_where_there_is_no_doubt():
+    labels = ["01", "ab", "012", "abc", "cba", "0123"]
+    models = [Subject(each, (16, 16), list(each), None) for each in labels]
+    assert [(borrower.name, lender.name) for borrower, lender in share_labels(models)] == [("01", "ab")]
+    assert ["".join(model.labels) for model in models] == ["ab", *labels[1:]]
 
 
 def test_old_explanations_make_room(subjects, monkeypatch):

@@ -118,6 +118,16 @@ class Model:
         return Guess(self.classes[number], round(float(probabilities[number]), 4))
 
 
+def share_labels(subjects: list[Subject]) -> Iterator[tuple[Subject, Subject]]:
+    """Yields each borrower with its lender. Or else an export would never agree with its source."""
+    named = [subject for subject in subjects if not all(map(str.isdigit, subject.labels))]
+    for subject in subjects:
+        lenders = [other for other in named if len(other.labels) == len(subject.labels)]
+        if subject not in named and len({tuple(lender.labels) for lender in lenders}) == 1:
+            subject.labels = lenders[0].labels
+            yield subject, lenders[0]
+
+
 @contextmanager
 def _watched(subject: Subject, on_pass: Callable[[int], None]) -> Iterator[Subject]:
     def forward(inputs: Tensor) -> Tensor:
