@@ -79,6 +79,7 @@ def test_the_part_that_the_model_uses_explains_and_the_other_does_not(folder, tm
     Image.fromarray(pixels).save(tmp_path / "car.png")
     (tmp_path / "broken.png").write_bytes(b"no picture")
     result = explain(folder, tmp_path, "--json", "--out", tmp_path / "page.html")
+    assert result.exit_code == 0, result.exception
     car, empty = map(json.loads, result.stdout.splitlines())
     assert car["sentence"] == "car, because of this wheel"
     assert car["parts"] == [
@@ -96,7 +97,11 @@ def test_the_part_that_the_model_uses_explains_and_the_other_does_not(folder, tm
 
 def test_folders_lose_their_outliers_and_rare_parts(folder, tmp_path):
     random = np.random.default_rng(2)
-    for name, colour, count in (("wheel", (120, 0, 0), 20), ("door", (0, 120, 0), 20), ("hood", (0, 0, 120), 3)):
+    for name, colour, count in (
+        ("wheel", (120, 0, 0), 20),
+        ("door", (0, 120, 0), 20),
+        ("hood", (0, 0, 120), 3),
+    ):
         (tmp_path / name).mkdir()
         for number in range(count):
             Image.fromarray(scene(random) + np.uint8(colour)).save(tmp_path / name / f"{number}.png")

@@ -18,7 +18,7 @@ from driftsight.models.explain.subject import Subject
 
 
 def test_calibrated_f1_by_hand():
-    # Part 0 has recall 3/4 and a false rate of 2/16: precision 6/7 at even shares, where the plain one is 3/5.
+    # Part 0 has recall 3/4 and a false rate of 2/16: precision 6/7 at even shares, and not 3/5.
     truth, named = np.repeat([0, 1], [4, 16]), np.repeat([0, 1, 0, 1], [3, 1, 2, 14])
     assert calibrated_f1(truth, named, 3)[[0, 2]] == pytest.approx([0.8, 0])
     assert calibrated_f1(truth, named, 2, share=0.2)[0] == pytest.approx(2 / 3)

@@ -58,7 +58,7 @@ class PartClassifier(Model):
 
     def name(self, points: Tensor) -> Tensor:
         """The part that each example's points x channels show."""
-        return self(points.float().mean(1)).argmax(1)
+        return self.forward(points.float().mean(1)).argmax(1)
 
     def grad_cam(self, features: Tensor) -> Tensor:
         """Parts x H x W, from channels x H x W.
@@ -86,7 +86,7 @@ class PartTask(Task):
 
     def forward(self, points: Tensor, part: Tensor) -> Tensor:
         """Each point learns to find its part, and their mean to tell it from the other parts."""
-        logits = self.model(points.float())
+        logits: Tensor = self.model(points.float())
         parts = logits.shape[2]
         wanted = functional.one_hot(part, parts + 1)[:, None, :parts].expand_as(logits)
         finding = functional.binary_cross_entropy_with_logits(logits, wanted.to(logits.dtype)) * parts

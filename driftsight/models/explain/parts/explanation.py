@@ -59,7 +59,12 @@ class Explainer:
             drops[seen] = [drop(score, after) for after in whole.score(self.subject.probabilities(without))]
         findings = [
             Finding(
-                part.name, part.f1, float(lost), self.thresholds.judge(score, part.f1, lost, places), places, heat
+                part.name,
+                part.f1,
+                float(lost),
+                self.thresholds.judge(score, part.f1, lost, places),
+                places,
+                heat,
             )
             for part, lost, places, heat in zip(
                 self.classifier.design.parts, drops, maps.places, maps.heat, strict=True

@@ -63,7 +63,9 @@ class Explanation:
     @property
     def sentence(self) -> str:
         if not self.reasons:
-            return f"{self.rival}, not {self.whole}" if self.rival else f"{self.whole}, but no part explains it"
+            return (
+                f"{self.rival}, not {self.whole}" if self.rival else f"{self.whole}, but no part explains it"
+            )
         phrases = [finding.phrase for finding in self.reasons]
         if len(phrases) > PARTS_IN_SENTENCE + 1:
             phrases[PARTS_IN_SENTENCE:] = [f"{len(phrases) - PARTS_IN_SENTENCE} more parts"]

@@ -6,9 +6,11 @@ from collections import defaultdict
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
+import numpy as np
 from PIL import Image
 
-from driftsight.features.decoding import Content, decode, upright_size
+from driftsight.features.decoding import decode, upright_size
+from driftsight.features.frames import Content
 from driftsight.features.heat import heat_overlay, stretched
 from driftsight.models.explain.parts.ablation import MASK_PERCENTILE, ablated, mask_of
 from driftsight.models.explain.parts.findings import (

@@ -24,7 +24,9 @@ from driftsight.monitor.results import Progress
 Indices = NDArray[np.int64]
 
 FEWEST_PHOTOS = 10
-EPOCHS, BATCH, RATE, WEIGHT_DECAY = 8, 32, 0.001, 0.1
+EPOCHS, BATCH, WEIGHT_DECAY = 8, 32, 0.1
+# Shared among the channels, since a step moves each weight alike. ResNet-18 gets 0.001.
+RATE = 0.768
 # So that a few dozen examples still get enough steps.
 FEWEST_IN_EPOCH = 1024
 
@@ -83,7 +85,7 @@ def _learn(
         lambda: PartTask(design, centre, spread + spread.mean() / 10 + 1e-6),
         _numbered(_balanced(training), names),
         _numbered([each for each in validation if each.part != BACKGROUND], names),
-        Schedule(EPOCHS, BATCH, RATE, weight_decay=WEIGHT_DECAY, seed=seed),
+        Schedule(EPOCHS, BATCH, RATE / design.channels, weight_decay=WEIGHT_DECAY, seed=seed),
         data_id="",
     )
     # It takes seconds, so nothing is kept to resume from, and no file appears without its F1.
