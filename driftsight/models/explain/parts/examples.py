@@ -49,6 +49,8 @@ def distinct_photos(images: Sequence[PartImage], progress: Progress) -> Photos:
 def examples_of(frozen: FrozenFeatures, photos: Photos, crops: bool, progress: Progress) -> list[Example]:
     """Parts are read where they lie in their photo, unless `crops` is set or their places are unknown."""
     in_place = not crops and all(image.box for images in photos.values() for image in images)
+    if not in_place:
+        progress.note("Crops give rough maps, which also find absent parts. Annotated photos do better.")
     progress.begin("Reading features", len(photos))
     examples: list[Example] = []
     for path, images in photos.items():
