@@ -48,6 +48,10 @@ benchmark: .venv/.dev .venv-peer/.installed
 	.venv/bin/python -m benchmarks.road "$$(mktemp -d)"
 	.venv/bin/python -m benchmarks.road "$$(mktemp -d)" --webcam "$(DATA)/webcam"
 	.venv/bin/python -m benchmarks.road_stream
+	.venv/bin/python -m benchmarks.road_evaluation
+	.venv/bin/python -m benchmarks.causal_checks
+	.venv/bin/python -m benchmarks.why "$(DATA)"
+	.venv/bin/python -m benchmarks.workbench
 	.venv/bin/python -m benchmarks.install_size
 	.venv/bin/python -m benchmarks.ood "$(DATA)"
 	.venv/bin/python -m benchmarks.ood "$(DATA)" --all-splits
