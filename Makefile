@@ -52,6 +52,7 @@ benchmark: .venv/.dev .venv-peer/.installed
 	.venv/bin/python -m benchmarks.causal_checks
 	.venv/bin/python -m benchmarks.why "$(DATA)"
 	.venv/bin/python -m benchmarks.workbench
+	.venv/bin/python -m benchmarks.parts "$(DATA)/car_parts"
 	.venv/bin/python -m benchmarks.install_size
 	.venv/bin/python -m benchmarks.ood "$(DATA)"
 	.venv/bin/python -m benchmarks.ood "$(DATA)" --all-splits
