@@ -1,4 +1,4 @@
-"""Writes heat maps as files, and never over a picture that is not one."""
+"""Writes heat maps as files, and never over a file that is not one."""
 
 from collections.abc import Container
 from itertools import count
@@ -14,7 +14,8 @@ from driftsight.monitor.heat_maps import Heat
 
 FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".npy": None}
 MARK = "driftsight heat map"
-HEADER_BYTES = 256
+# The mark is in a picture's header, and after an array.
+MARKED_BYTES = 256
 LONGEST_STEM = 50
 
 
@@ -46,11 +47,13 @@ def write_heat(found: Heat, path: Path) -> None:
             found.overlay().save(file, kind, pnginfo=text, comment=MARK, quality=90)
         else:
             np.save(file, found.heat)
+            file.write(MARK.encode())  # Readers stop at the end of the array.
 
 
 def _check_replaceable(path: Path) -> None:
     check_writable(path, [])
-    if path.exists() and path.stat().st_size and path.suffix.lower() != ".npy":
+    if path.exists() and (size := path.stat().st_size):
         with path.open("rb") as file:
-            if MARK.encode() not in file.read(HEADER_BYTES):
+            file.seek(max(size - MARKED_BYTES, 0) if path.suffix.lower() == ".npy" else 0)
+            if MARK.encode() not in file.read(MARKED_BYTES):
                 raise DriftsightError(f"{path} is no heat map of driftsight, and would be overwritten.")

@@ -45,6 +45,7 @@ def test_a_folder_gets_the_most_unusual_frames_under_names_of_their_own(why, tmp
         ("marked --out a.png", "can hold one map"),
         ("marked/0000.jpg --out marked/0000.jpg", "would be overwritten"),
         ("marked --drift --out marked/0001.jpg", "would be overwritten"),
+        ("marked/0000.jpg --out embeddings.npy", "would be overwritten"),
         ("marked/0000.jpg --out a.gif", "Name a folder, or a .png"),
         ("marked/0000.jpg --out marked/0001.jpg/heat", "Cannot write"),
         ("gone.jpg --out a.png", "does not exist"),
@@ -55,6 +56,7 @@ def test_mistakes_are_named_and_change_no_file(why, tmp_path, words, message):
     def files():
         return {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
 
+    np.save("embeddings.npy", np.ones((3, 4)))
     before = files()
     assert message in str(why(words).exception)
     assert files() == before
