@@ -35,10 +35,11 @@ def why(
     from driftsight.features.sources import open_source
     from driftsight.monitor.heat_maps import HeatMaps
     from driftsight.monitor.pipeline import Monitor
-    from driftsight.reports.heat_files import free_name, names_a_file, write_heat
+    from driftsight.reports.heat_files import check_apart, free_name, names_a_file, write_heat
 
     if is_file := names_a_file(out):
         check_writable(out, [*images, reference_path(settings)])
+    check_apart(out, images)
     frames = [frame for path in images for frame in open_source(path).frames]
     if is_file and not drift and min(top, len(frames)) > 1:
         raise DriftsightError(

@@ -31,6 +31,13 @@ def names_a_file(out: Path) -> bool:
     return True
 
 
+def check_apart(out: Path, sources: list[Path]) -> None:
+    """Among a folder's frames, heat maps would be the most unusual ones of the next `why`, `scan` or `fit`."""
+    for source in sources:
+        if source.is_dir() and out.resolve().is_relative_to(source.resolve()):
+            raise DriftsightError(f"Heat maps in {source} would be read as frames. Name a place outside it.")
+
+
 def free_name(frame_id: str | int, taken: Container[str]) -> str:
     """Frames may share a name. `taken` is in lower case, since some disks ignore case."""
     stem = Path(str(frame_id)).stem[:LONGEST_STEM]
