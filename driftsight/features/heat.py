@@ -15,22 +15,19 @@ COLOUR_KEPT, LIGHT_KEPT = 0.35, 0.8
 HOTTEST_QUANTILE = 0.995
 
 
-def heat_overlay(pixels: NDArray[np.uint8], heat: ArrayLike, hottest: float | None = None) -> Image.Image:
-    """`heat` is stretched over the RGB `pixels`. If any of it is negative, red is for and blue against.
-
-    The scale ends at `hottest`, by default near the map's own largest value.
-    """
+def heat_overlay(pixels: NDArray[np.uint8], heat: ArrayLike) -> Image.Image:
+    """`heat` is stretched over the RGB `pixels`. If any of it is negative, red is for and blue against."""
     grey = pixels.mean(axis=2, keepdims=True)
     muted = Image.fromarray((LIGHT_KEPT * (grey + COLOUR_KEPT * (pixels - grey))).astype(np.uint8))
-    layer = heat_layer(heat, muted.size, hottest)
+    layer = _heat_layer(heat, muted.size)
     return Image.alpha_composite(muted.convert("RGBA"), layer).convert("RGB")
 
 
-def heat_layer(heat: ArrayLike, size: tuple[int, int], hottest: float | None = None) -> Image.Image:
+def _heat_layer(heat: ArrayLike, size: tuple[int, int]) -> Image.Image:
     """The colours alone, as RGBA of this width and height."""
     values = np.nan_to_num(np.asarray(heat, np.float64), posinf=0, neginf=0)
     sizes = np.abs(values)
-    hottest = hottest or float(np.quantile(sizes, HOTTEST_QUANTILE, method="higher") or sizes.max() or 1)
+    hottest = float(np.quantile(sizes, HOTTEST_QUANTILE, method="higher") or sizes.max() or 1)
     colours, coldest = (DIVERGING, -1) if values.min() < 0 else (RISING, 0)
     shares, steps = stretched(values / hottest, size), np.linspace(coldest, 1, len(colours))
     channels = [np.interp(shares, steps, channel).astype(np.uint8) for channel in colours.T]

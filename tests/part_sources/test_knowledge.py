@@ -6,10 +6,14 @@ from typer.testing import CliRunner
 from driftsight.cli import app
 from driftsight.errors import DriftsightError
 from driftsight.knowledge.wordnet import DEFAULT_FOLDER, WordNet
-from driftsight.models.explain.parts.knowledge import look_up, visible_parts
+from driftsight.models.explain.parts.knowledge import look_up
 from driftsight.models.explain.parts.knowledge_file import read_knowledge
 from tests.support import missing
 from tests.test_manual import example
+
+
+def visible_parts(*words, **options):
+    return look_up(*words, **options).parts
 
 
 @pytest.fixture(scope="module")

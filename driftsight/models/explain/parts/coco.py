@@ -58,7 +58,7 @@ class _File(BaseModel):
     annotations: list[_Annotation]
 
 
-def from_coco(path: Path, merge_sides: bool = True, images: Path | None = None) -> list[PartImage]:
+def from_coco(path: Path, merge_sides: bool = True) -> list[PartImage]:
     """`path` is the JSON file, or a folder with annotations.json. Pictures are in images/ or beside it.
 
     One annotation often outlines both wheels, so each piece is a part image. All share the whole mask.
@@ -67,7 +67,7 @@ def from_coco(path: Path, merge_sides: bool = True, images: Path | None = None) 
     listed = _read(path)
     pictures = {picture.id: picture for picture in listed.images}
     names = {category.id: part_name(category.name, merge_sides) for category in listed.categories}
-    folders = [images] if images else [path.parent / "images", path.parent]
+    folders = [path.parent / "images", path.parent]
     found: list[PartImage] = []
     for number, annotation in enumerate(listed.annotations):
         try:

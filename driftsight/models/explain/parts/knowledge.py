@@ -22,10 +22,6 @@ class KnownParts:
     from_wordnet: bool = False
 
 
-def visible_parts(class_name: str, knowledge_file: Path | None = None, wordnet: Path | None = None) -> list[str]:
-    return look_up(class_name, knowledge_file, wordnet).parts
-
-
 def look_up(class_name: str, knowledge_file: Path | None = None, wordnet: Path | None = None) -> KnownParts:
     """From the file; else from the nearest broader class in the file; else from WordNet's own parts."""
     known, name = read_knowledge(knowledge_file or BUILT_IN), spelled(class_name)

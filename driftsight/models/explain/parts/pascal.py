@@ -38,10 +38,10 @@ _WORDS = {
 
 
 def from_pascal_part(
-    folder: Path, class_name: str | None = None, merge_sides: bool = True, images: Path | None = None
+    folder: Path, class_name: str | None = None, merge_sides: bool = True
 ) -> list[PartImage]:
     """`folder` holds Annotations_Part/ and JPEGImages/. A class is needed if there are several."""
-    images = images or folder / "JPEGImages"
+    images = folder / "JPEGImages"
     found: list[PartImage] = []
     classes = set()
     for path in sorted((folder / "Annotations_Part").glob("[!.]*.mat")):
