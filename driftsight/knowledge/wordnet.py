@@ -47,6 +47,14 @@ class Sense:
         return self.topic == _MOST_GENERAL
 
 
+def is_id(name: str) -> bool:
+    """
+    >>> is_id("n02012849"), is_id("crane.n.05"), is_id("crane")
+    (True, True, False)
+    """
+    return bool(_ID.fullmatch(name) or _NUMBERED.fullmatch(name))
+
+
 class WordNet:
     def __init__(self, folder: Path = DEFAULT_FOLDER) -> None:
         if not all((folder / name).is_file() for name in ("index.noun", "data.noun")):

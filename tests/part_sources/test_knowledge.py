@@ -93,6 +93,12 @@ def test_an_ambiguous_word_is_settled_by_an_id(wordnet, typed):
     assert visible_parts("whooping crane", typed("crane: [jib]\nn02012849: [beak]")) == ["beak"]
 
 
+@pytest.mark.parametrize("name", ["n02012849", "crane.n.05"])
+def test_an_id_that_the_file_lists_is_searched_for_by_its_word(wordnet, typed, name):
+    known = look_up(name, typed(f"{name}: [beak]"))
+    assert (known.name, known.parts) == ("crane", ["beak"])
+
+
 def test_wordnets_own_parts_lose_those_inside_others(wordnet, typed):
     known = look_up("sports car", typed("bus: [wheel]"))
     listed = {part.words[0] for part in wordnet.parts(wordnet.senses("car")[0])}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from driftsight.errors import DriftsightError
-from driftsight.knowledge.wordnet import DEFAULT_FOLDER, Sense, WordNet
+from driftsight.knowledge.wordnet import DEFAULT_FOLDER, Sense, WordNet, is_id
 from driftsight.models.explain.parts.knowledge_file import BUILT_IN, read_knowledge
 from driftsight.models.explain.parts.names import spelled
 
@@ -27,7 +27,9 @@ def look_up(class_name: str, knowledge_file: Path | None = None, wordnet: Path |
     known, name = read_knowledge(knowledge_file or BUILT_IN), spelled(class_name)
     first_word = name.partition(",")[0].strip()
     if listed := next((each for each in (name, first_word) if each in known), None):
-        return KnownParts(first_word, known[listed], listed)
+        # An id is nothing to search for.
+        meant = WordNet(wordnet or DEFAULT_FOLDER).senses(name) if is_id(name) else []
+        return KnownParts(_name(meant[0]) if meant else first_word, known[listed], listed)
 
     way_out = "List its parts in a file for --knowledge, as in `car: [wheel, door]`."
     try:
