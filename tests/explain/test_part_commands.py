@@ -35,14 +35,14 @@ def parts(*arguments):
     return CliRunner().invoke(app, ["parts", *map(str, arguments)])
 
 
-def train(folder, source, out):
-    flags = "--class", "car", "--size", "64x48", "--scaling", "unit"
+def train(folder, source, out, flags=("--class", "car")):
+    flags = *flags, "--size", "64x48", "--scaling", "unit"
     return parts("train", source, "--model", folder / "model.py:build", "--out", out, *flags)
 
 
-def explain(folder, *arguments, factory="build"):
+def explain(folder, *arguments, factory="build", file="parts.safetensors"):
     model = folder / f"model.py:{factory}"
-    return parts("explain", *arguments, "--parts", folder / "parts.safetensors", "--model", model)
+    return parts("explain", *arguments, "--parts", folder / file, "--model", model)
 
 
 def scene(random):
@@ -113,6 +113,14 @@ def test_folders_lose_their_outliers_and_rare_parts(folder, tmp_path):
     ]
     shutil.rmtree(tmp_path / "door")
     assert "two or more parts" in str(train(folder, tmp_path, tmp_path / "out.safetensors").exception)
+
+
+def test_parts_of_no_stated_class_explain_any_label_only_on_request(folder):
+    assert train(folder, folder, folder / "unnamed.safetensors", flags=()).exit_code == 0
+    for flags, said in ((["--top-label"], "car, because"), (["--class", "nothing"], "car, not nothing")):
+        assert said in explain(folder, folder / "1.png", *flags, file="unnamed.safetensors").stdout
+    assert "Add --class" in str(explain(folder, folder / "1.png", file="unnamed.safetensors").exception)
+    assert "not both" in str(explain(folder, folder / "1.png", "--top-label", "--class", "car").exception)
 
 
 def test_other_weights_are_refused(folder):

@@ -17,8 +17,11 @@ def explain(
     parts: Annotated[Path, typer.Option(metavar="FILE", help="What `parts train` wrote.")],
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="The HTML page to write.")] = None,
     class_name: Annotated[
-        str, typer.Option("--class", metavar="CLASS", help="Default: as in training, or else the top label.")
+        str, typer.Option("--class", metavar="CLASS", help="Default: as in training.")
     ] = "",
+    top_label: Annotated[
+        bool, typer.Option("--top-label", help="Explain each picture's top label, if all have these parts.")
+    ] = False,
     model: Annotated[str, typer.Option(metavar="NAME", help="Where the model is, if it has moved.")] = "",
     min_drop: Annotated[
         float, typer.Option(min=0, max=1, help="The share of the score a part must cost.")
@@ -29,6 +32,8 @@ def explain(
     """Say which parts make the model see its class in each picture."""
     from driftsight.features.sources import open_source
 
+    if class_name and top_label:
+        raise DriftsightError("Give --class or --top-label, not both.")
     if out:
         check_report(out, [*images, parts])
     frames = [frame for image in images for frame in open_source(image).frames]
@@ -45,8 +50,14 @@ def explain(
     design = classifier.design
     if not model and ".py:" in design.model:
         raise DriftsightError(f"No code is run on a file's word. If you trust it, add --model {design.model}")
-    subject, class_name = load_subject(model or design.model, design.inputs), class_name or design.class_name
-    whole = whole_named(class_name, subject) if class_name else None
+    # A part's map lights up somewhere in any picture, so a car's parts would explain a sea lion too.
+    if not (class_name := class_name or design.class_name) and not top_label:
+        raise DriftsightError(
+            f"{parts} does not say whose parts it holds. Add --class, "
+            "or --top-label if all of the model's labels have these parts."
+        )
+    subject = load_subject(model or design.model, design.inputs)
+    whole = None if top_label else whole_named(class_name, subject)
     explainer, page = Explainer(subject, classifier, thresholds), PartsPage(subject.name, thresholds)
     with terminal_progress() as progress:
         for frame in frames:

@@ -32,7 +32,7 @@ class PartsDesign(BaseModel):
     layers: Annotated[list[str], Field(min_length=1)]
     channels: Annotated[int, Field(gt=0)]
     parts: Annotated[list[Part], Field(min_length=2)]
-    # What `explain` explains unless it is told otherwise. Empty is each picture's top class.
+    # What `explain` explains unless it is told otherwise.
     class_name: str = ""
 
 
