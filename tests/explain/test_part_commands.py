@@ -123,6 +123,10 @@ def test_parts_of_no_stated_class_explain_any_label_only_on_request(folder):
     assert "not both" in str(explain(folder, folder / "1.png", "--top-label", "--class", "car").exception)
 
 
+def test_sides_are_kept_apart_on_request(folder, tmp_path):
+    assert "left wheel" in train(folder, folder, tmp_path / "out.safetensors", ["--keep-sides"]).stdout
+
+
 def test_other_weights_are_refused(folder):
     assert "other weights" in str(explain(folder, folder / "1.png", factory="retrained").exception)
 

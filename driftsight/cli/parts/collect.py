@@ -10,6 +10,8 @@ from driftsight.errors import DriftsightError
 from driftsight.extras import needs_extra
 from driftsight.files import check_new_folder
 
+KeepSides = Annotated[bool, typer.Option("--keep-sides", help="Keep left and right apart.")]
+
 
 def collect(
     class_name: ClassName,
@@ -18,7 +20,7 @@ def collect(
         Path | None,
         typer.Option("--from", metavar="SOURCE", help="Crop from COCO or PASCAL-Part, and search nothing."),
     ] = None,
-    keep_sides: Annotated[bool, typer.Option("--keep-sides", help="Keep left and right apart.")] = False,
+    keep_sides: KeepSides = False,
     contact: Annotated[
         str, typer.Option(metavar="EMAIL", help="Sent to Wikimedia, which asks who is calling.")
     ] = "",

@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from driftsight.cli.options import with_settings
+from driftsight.cli.parts.collect import KeepSides
 from driftsight.cli.terminal import plain, results, table, terminal_progress
 from driftsight.cli.training import Seed
 from driftsight.extras import needs_extra
@@ -33,6 +34,7 @@ def train(
     crops: Annotated[
         bool, typer.Option("--crops", help="Learn from a crop of each part, and not within whole photos.")
     ] = False,
+    keep_sides: KeepSides = False,
     outliers: Annotated[
         float | None,
         typer.Option(
@@ -60,7 +62,7 @@ def train(
     frozen = FrozenFeatures(load_subject(model, inputs))
     whole = whole_named(class_name, frozen.subject) if class_name else None
     with terminal_progress() as progress:
-        images = open_parts(source, whole.name if whole else None)
+        images = open_parts(source, whole.name if whole else None, not keep_sides)
         examples = examples_of(frozen, distinct_photos(images, progress), crops, progress)
         if outliers is None:  # An unusual part that someone outlined is still that part.
             outliers = 0 if images[0].box else CONTAMINATION
