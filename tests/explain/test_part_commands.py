@@ -105,7 +105,9 @@ def test_folders_lose_their_outliers_and_rare_parts(folder, tmp_path):
         (tmp_path / name).mkdir()
         for number in range(count):
             Image.fromarray(scene(random) + np.uint8(colour)).save(tmp_path / name / f"{number}.png")
-    assert "10 photos each: hood" in train(folder, tmp_path, tmp_path / "out.safetensors").stderr
+    notes = train(folder, tmp_path, tmp_path / "out.safetensors").stderr
+    assert "10 photos each: hood" in notes
+    assert "place parts poorly" in notes
     learned = load_model(tmp_path / "out.safetensors", PartClassifier).design.parts
     assert [(part.name, part.f1, part.learned_from, part.tested_on) for part in learned] == [
         ("door", 1, 16, 4),
