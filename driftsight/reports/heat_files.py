@@ -32,7 +32,7 @@ def names_a_file(out: Path) -> bool:
 
 
 def check_apart(out: Path, sources: list[Path]) -> None:
-    """Among a folder's frames, heat maps would be the most unusual ones of the next `why`, `scan` or `fit`."""
+    """Among the frames, heat maps would be the most unusual ones of the next `why` or `scan`."""
     for source in sources:
         if source.is_dir() and out.resolve().is_relative_to(source.resolve()):
             raise DriftsightError(f"Heat maps in {source} would be read as frames. Name a place outside it.")

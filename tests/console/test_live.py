@@ -155,7 +155,13 @@ def test_a_link_on_a_dark_phone_behind_a_proxy(proxied, visit):
 
 def test_the_page_needs_the_token_and_allows_only_its_own_code(fleet):
     assert {
-        ask(fleet, "GET", path).status for path in ("/", "/v1/console", "/v1/console/stream?name=yard")
+        ask(fleet, "GET", path).status
+        for path in (
+            "/",
+            "/v1/console",
+            "/v1/console/stream?name=yard",
+            "/v1/console/stream?name=yard&heat=true",
+        )
     } == {401}
     policy = ask(fleet, "GET", "/", BEARER).headers["Content-Security-Policy"]
     sources = {word for rule in policy.split("; ") for word in rule.split()[1:] if "sha256-" not in word}

@@ -59,7 +59,9 @@ def _meronyms(sense: Sense, words: WordNet) -> KnownParts | None:
         parts = [] if holder.is_most_general else [part for part in words.parts(holder) if part.is_thing]
         inside = {inner for part in parts for inner in words.inner_parts(part)}
         if outer := [_name(part) for part in parts if part not in inside]:
-            return KnownParts(_name(sense), list(dict.fromkeys(outer)), _name(holder), sense, from_wordnet=True)
+            return KnownParts(
+                _name(sense), list(dict.fromkeys(outer)), _name(holder), sense, from_wordnet=True
+            )
     return None
 
 
