@@ -35,14 +35,14 @@ def parts(*arguments):
     return CliRunner().invoke(app, ["parts", *map(str, arguments)])
 
 
-def train(folder, source, out):
-    flags = "--class", "car", "--size", "64x48", "--scaling", "unit"
+def train(folder, source, out, flags=("--class", "car")):
+    flags = *flags, "--size", "64x48", "--scaling", "unit"
     return parts("train", source, "--model", folder / "model.py:build", "--out", out, *flags)
 
 
-def explain(folder, *arguments, factory="build"):
+def explain(folder, *arguments, factory="build", file="parts.safetensors"):
     model = folder / f"model.py:{factory}"
-    return parts("explain", *arguments, "--parts", folder / "parts.safetensors", "--model", model)
+    return parts("explain", *arguments, "--parts", folder / file, "--model", model)
 
 
 def scene(random):
@@ -105,7 +105,9 @@ def test_folders_lose_their_outliers_and_rare_parts(folder, tmp_path):
         (tmp_path / name).mkdir()
         for number in range(count):
             Image.fromarray(scene(random) + np.uint8(colour)).save(tmp_path / name / f"{number}.png")
-    assert "10 photos each: hood" in train(folder, tmp_path, tmp_path / "out.safetensors").stderr
+    notes = train(folder, tmp_path, tmp_path / "out.safetensors").stderr
+    assert "10 photos each: hood" in notes
+    assert "place parts poorly" in notes
     learned = load_model(tmp_path / "out.safetensors", PartClassifier).design.parts
     assert [(part.name, part.f1, part.learned_from, part.tested_on) for part in learned] == [
         ("door", 1, 16, 4),
@@ -113,6 +115,18 @@ def test_folders_lose_their_outliers_and_rare_parts(folder, tmp_path):
     ]
     shutil.rmtree(tmp_path / "door")
     assert "two or more parts" in str(train(folder, tmp_path, tmp_path / "out.safetensors").exception)
+
+
+def test_parts_of_no_stated_class_explain_any_label_only_on_request(folder):
+    assert train(folder, folder, folder / "unnamed.safetensors", flags=()).exit_code == 0
+    for flags, said in ((["--top-label"], "car, because"), (["--class", "nothing"], "car, not nothing")):
+        assert said in explain(folder, folder / "1.png", *flags, file="unnamed.safetensors").stdout
+    assert "Add --class" in str(explain(folder, folder / "1.png", file="unnamed.safetensors").exception)
+    assert "not both" in str(explain(folder, folder / "1.png", "--top-label", "--class", "car").exception)
+
+
+def test_sides_are_kept_apart_on_request(folder, tmp_path):
+    assert "left wheel" in train(folder, folder, tmp_path / "out.safetensors", ["--keep-sides"]).stdout
 
 
 def test_other_weights_are_refused(folder):

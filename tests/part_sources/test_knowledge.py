@@ -6,10 +6,14 @@ from typer.testing import CliRunner
 from driftsight.cli import app
 from driftsight.errors import DriftsightError
 from driftsight.knowledge.wordnet import DEFAULT_FOLDER, WordNet
-from driftsight.models.explain.parts.knowledge import look_up, visible_parts
+from driftsight.models.explain.parts.knowledge import look_up
 from driftsight.models.explain.parts.knowledge_file import read_knowledge
 from tests.support import missing
 from tests.test_manual import example
+
+
+def visible_parts(*words, **options):
+    return look_up(*words, **options).parts
 
 
 @pytest.fixture(scope="module")
@@ -87,6 +91,12 @@ def test_an_ambiguous_word_is_settled_by_an_id(wordnet, typed):
     with pytest.raises(DriftsightError, match=r"(?s)n03126707.*heavy objects.*n02012849.*wading bird"):
         visible_parts("crane")
     assert visible_parts("whooping crane", typed("crane: [jib]\nn02012849: [beak]")) == ["beak"]
+
+
+@pytest.mark.parametrize("name", ["n02012849", "crane.n.05"])
+def test_an_id_that_the_file_lists_is_searched_for_by_its_word(wordnet, typed, name):
+    known = look_up(name, typed(f"{name}: [beak]"))
+    assert (known.name, known.parts) == ("crane", ["beak"])
 
 
 def test_wordnets_own_parts_lose_those_inside_others(wordnet, typed):
