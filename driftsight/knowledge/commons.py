@@ -82,7 +82,9 @@ class Commons:
     def __init__(self, contact: str, api: str = API, tell: Callable[[str], None] = lambda _: None) -> None:
         """Wikimedia asks for a `contact` in each request. Another wiki must host its own pictures."""
         if not re.fullmatch(r"[!-~]+@[!-~]+|https?://[!-~]+", contact):
-            raise DriftsightError("Wikimedia asks who is calling. Give an email address or a URL in --contact.")
+            raise DriftsightError(
+                "Wikimedia asks who is calling. Give an email address or a URL in --contact."
+            )
         if not (address := re.fullmatch(r"(https?://[\w.:-]+/)[\w./~%-]*", api, re.ASCII)):
             raise DriftsightError(f"--api must be an address such as {API}.")
         self._api = api

@@ -9,6 +9,7 @@ from torch import nn
 from driftsight.errors import DriftsightError
 from driftsight.models.explain import curves
 from driftsight.models.explain.attribution import attribute, fitting_methods
+from driftsight.models.explain.gradcam import grad_cam
 from driftsight.models.explain.methods import METHODS
 from driftsight.models.explain.perturbations import regions
 from tests.attributions.networks import (
@@ -215,3 +216,22 @@ def test_the_curves_of_a_linear_model():
     best, flat, worst = (curves.insertion(subject, PIXELS, sign * terms, 1) for sign in (1, 0, -1))
     assert best.area > flat.area > worst.area
     assert best.probabilities[-1] == pytest.approx(1 / (1 + np.exp(-whole)))
+
+
+def test_grad_cam_finds_the_token_that_is_read_though_a_layer_norm_follows():
+    class Attending(nn.Module):
+        """It reads one of the 4 x 5 patches, so that patch is all of the answer."""
+
+        def __init__(self):
+            super().__init__()
+            self.patches, self.tokens = nn.Conv2d(3, 6, 4, stride=4), nn.Identity()
+            self.norm, self.head = nn.LayerNorm(6), nn.Linear(6, 4, bias=False)
+            nn.init.normal_(self.norm.weight)
+
+        def forward(self, pictures):
+            return self.head(self.norm(self.tokens(self.patches(pictures).flatten(2).mT)[:, 8]))
+
+    subject, expected = subject_of(Attending), np.zeros((4, 5))
+    logit, target = subject.network(INPUTS)[0].max(0)
+    expected[1, 3] = logit
+    assert_close(grad_cam(subject.network, subject.layer("tokens"), INPUTS, int(target))[0], expected)

@@ -22,7 +22,9 @@ class KnownParts:
     from_wordnet: bool = False
 
 
-def visible_parts(class_name: str, knowledge_file: Path | None = None, wordnet: Path | None = None) -> list[str]:
+def visible_parts(
+    class_name: str, knowledge_file: Path | None = None, wordnet: Path | None = None
+) -> list[str]:
     return look_up(class_name, knowledge_file, wordnet).parts
 
 
@@ -61,7 +63,9 @@ def _meronyms(sense: Sense, words: WordNet) -> KnownParts | None:
         parts = [] if holder.is_most_general else [part for part in words.parts(holder) if part.is_thing]
         inside = {inner for part in parts for inner in words.inner_parts(part)}
         if outer := [_name(part) for part in parts if part not in inside]:
-            return KnownParts(_name(sense), list(dict.fromkeys(outer)), _name(holder), sense, from_wordnet=True)
+            return KnownParts(
+                _name(sense), list(dict.fromkeys(outer)), _name(holder), sense, from_wordnet=True
+            )
     return None
 
 
