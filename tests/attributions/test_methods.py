@@ -235,3 +235,23 @@ def test_grad_cam_finds_the_token_that_is_read_though_a_layer_norm_follows():
     logit, target = subject.network(INPUTS)[0].max(0)
     expected[1, 3] = logit
     assert_close(grad_cam(subject.network, subject.layer("tokens"), INPUTS, int(target))[0], expected)
+
+
+@pytest.mark.parametrize(
+    ("prepare", "seen"),
+    [
+        (lambda pictures: 3 * pictures[..., :8, 10:], np.s_[:8, 10:]),
+        (lambda pictures: pictures[..., 4:8].mT, np.s_[:, 4:8]),
+        (lambda pictures: nn.functional.interpolate(pictures, (40, 50), mode="bilinear"), np.s_[:]),
+    ],
+    ids=["crop", "turn", "resize"],
+)
+def test_relevance_goes_to_the_pixels_that_a_model_takes(prepare, seen):
+    class Preparing(Residual):
+        def forward(self, pictures):
+            return super().forward(prepare(pictures))
+
+    relevance = attribute(subject := subject_of(Preparing), PIXELS, "deep-taylor")
+    assert relevance[seen].sum() == pytest.approx(float(subject.network(INPUTS).max()), rel=1e-3)
+    relevance[seen] = 0
+    assert not relevance.any()

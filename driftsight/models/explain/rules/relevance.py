@@ -21,7 +21,7 @@ class _Relevance(Rules):
     def __init__(self, gamma: float | None, of_pixels: bool) -> None:
         super().__init__()
         self._gamma, self._of_pixels = gamma, of_pixels
-        self._first: Call | None = None
+        self.first: Call | None = None
         self._convolved: list[tuple[Tensor, Call]] = []
         # Ones that multiply the first layer's shares, so that their gradient is the pixels' relevance.
         self.gate = torch.ones(())
@@ -59,9 +59,9 @@ class _Relevance(Rules):
             sums: Tensor = call.function(values, weights, None, *call.args[3:], **options)
             return sums
 
-        if self._of_pixels and self._first is None:
-            self._first, self.gate = call, torch.ones_like(inputs, requires_grad=True)
-        if call is self._first:  # The zB rule: a pixel counts from the darkest or the brightest value.
+        if self._of_pixels and self.first is None:
+            self.first, self.gate = call, torch.ones_like(inputs, requires_grad=True)
+        if call is self.first:  # The zB rule: a pixel counts from the darkest or the brightest value.
             low, high = inputs.detach().aminmax()
             centred = through(self.gate * (inputs.detach() - (low + high) / 2), weights)
             return centred + sign * through(self.gate * (high - low) / 2, weights.abs())
@@ -89,7 +89,16 @@ def _relevance(question: Question, gamma: float | None) -> Tensor:
     rules, inputs = _Relevance(gamma, question.of_pixels), question.inputs.clone().requires_grad_()
     score = rules.applied_to(question).score(inputs)
     gate = rules.gate.requires_grad_()
-    direct, gated = torch.autograd.grad(score, [inputs, gate], materialize_grads=True)
-    if gated.ndim == 4 and gated.shape != inputs.shape:  # The model resizes or pads its pictures.
-        gated = torch.nn.functional.interpolate(gated.mean(1, keepdim=True), inputs.shape[2:], mode="area")
-    return inputs * direct + (gated.reshape(inputs.shape) if gated.numel() == inputs.numel() else gated)
+    direct, gated = torch.autograd.grad(score, [inputs, gate], retain_graph=True, materialize_grads=True)
+    if rules.first and gated.shape != inputs.shape:
+        gated = _carried_back(gated, rules.first.args[0], inputs)
+    return inputs * direct + gated
+
+
+def _carried_back(relevance: Tensor, prepared: Tensor, pixels: Tensor) -> Tensor:
+    """From what a model makes of its pixels by cropping, resizing or rearranging, to those pixels."""
+    probe = torch.zeros_like(prepared, requires_grad=True)
+    [spread] = torch.autograd.grad(prepared, pixels, probe, create_graph=True)
+    # For each prepared value, the sum of the weights with which pixels go into it.
+    [totals] = torch.autograd.grad(spread.sum(), probe, retain_graph=True)
+    return torch.autograd.grad(prepared, pixels, ratio(relevance, totals))[0]
