@@ -255,3 +255,13 @@ def test_relevance_goes_to_the_pixels_that_a_model_takes(prepare, seen):
     assert relevance[seen].sum() == pytest.approx(float(subject.network(INPUTS).max()), rel=1e-3)
     relevance[seen] = 0
     assert not relevance.any()
+
+
+@pytest.mark.parametrize("method", ["deconvnet", "guided-backprop"])
+def test_an_activation_written_by_hand_is_not_taken_for_relu(method):
+    class Swish(nn.Module):
+        def forward(self, values):
+            return values * values.sigmoid()
+
+    with pytest.raises(DriftsightError, match="defined for ReLU, and the model uses sigmoid"):
+        attribute(dense(4, 2, activation=Swish), PIXELS, method)
