@@ -21,7 +21,7 @@ from driftsight.cli import app
 from driftsight.errors import DriftsightError
 from driftsight.models.explain.attribution import attribute, fitting_methods
 from driftsight.models.explain.methods import METHODS
-from driftsight.models.explain.subject import as_inputs
+from driftsight.models.explain.subject import Subject, as_inputs, two_sided
 from driftsight.models.explain.subjects import load_subject
 from driftsight.models.road.learning.network import RoadDesign, RoadModel
 from driftsight.models.segmentation.network import Segmenter, SegmenterDesign
@@ -41,6 +41,7 @@ def _folder(tmp_path):
     Image.fromarray(PIXELS[::-1]).resize((600, 300)).save(tmp_path / "b.jpg")
     (tmp_path / "own.py").write_text(
         "from tests.attributions.networks import residual\ndef build():\n    return residual().network\n"
+        "from torch import nn\ndef soft():\n    return nn.Sequential(build(), nn.Softmax(1))\n"
     )
     torch.manual_seed(0)
     with contextlib.chdir(tmp_path):
@@ -121,11 +122,44 @@ def test_the_segmenters_classes_are_shares_of_the_page(tmp_path):
     assert any(attribute(subject, page, "gradcam", name).any() for name in subject.labels)
 
 
+class SoftmaxByHand(nn.Module):
+    def forward(self, logits):
+        return logits.exp() / logits.exp().sum(1, keepdim=True)
+
+
+class InEightBits(nn.Module):
+    def forward(self, shares):
+        return torch.fake_quantize_per_tensor_affine(shares, 1 / 256, 0, 0, 255)
+
+
+def exported(*ending):
+    torch.onnx.export(nn.Sequential(residual().network, *ending).eval(), (INPUTS,), "box.onnx", dynamo=False)
+    return load_subject("box.onnx", EncoderOptions(scaling="unit"))
+
+
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
-@pytest.mark.parametrize("ending", [nn.Identity(), nn.Softmax(dim=1)])
+def test_a_quantised_softmax_is_not_taken_for_logits():
+    found = exported(nn.Softmax(dim=1), InEightBits()).probabilities(PIXELS[None])
+    np.testing.assert_allclose(found, residual().probabilities(PIXELS[None]), atol=0.004)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_labels_with_sigmoids_of_their_own_do_not_compete(tmp_path):
+    box, network = exported(nn.Sigmoid()), residual().network
+    np.testing.assert_allclose(box.probabilities(PIXELS[None]), network(INPUTS).sigmoid(), atol=1e-5)
+    alone = Subject("one label", SIZE, ["no", "yes"], lambda inputs: two_sided(network(inputs)[:, 2:3]))
+    expected = attribute(alone, PIXELS, "occlusion", 1)
+    np.testing.assert_allclose(attribute(box, PIXELS, "occlusion", 2), expected, atol=1e-5)
+    config = ResNetConfig(**RESNET, num_labels=3, problem_type="multi_label_classification")
+    hub = published(ResNetForImageClassification(config), tmp_path)
+    np.testing.assert_allclose(hub.probabilities(PIXELS[None]), hub.network(INPUTS).sigmoid(), atol=1e-5)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize("ending", [nn.Identity(), nn.Softmax(dim=1), SoftmaxByHand()])
 def test_a_black_box_gives_the_map_of_the_model_inside(ending):
     subject = residual()
-    torch.onnx.export(nn.Sequential(subject.network, ending).eval(), (INPUTS,), "box.onnx", dynamo=False)
+    exported(ending)
     for method in ("occlusion", "lime", "shapley"):
         explain(f"a.png --model box.onnx --scaling unit --method {method} --samples 3 --class 1 --out a.npy")
         np.testing.assert_allclose(
@@ -188,6 +222,7 @@ def test_a_users_map_is_scored_as_ours():
         ("--out x.png --method magic", "no method 'magic'"),
         ("--out x.png --model weights.pt", "FILE.py:FUNCTION"),
         ("--out x.png --model own.py:absent", "no function 'absent'"),
+        ("--out x.png --model own.py:soft", "without its last softmax"),
         ("--out x.png --model absent.safetensors", "Cannot read"),
         ("--out x.png --model ./absent", "does not exist"),
         ("--map mine.npy", "finite"),

@@ -123,7 +123,7 @@ def _class_score(subject: Subject, number: int, log_odds: bool = False) -> Forwa
     def score(inputs: Tensor) -> Tensor:
         logits = subject.forward(inputs)
         own = logits[:, number : number + 1]
-        if not log_odds:
+        if not log_odds or subject.multi_label:
             return own
         return own - torch.cat([logits[:, :number], logits[:, number + 1 :]], 1).logsumexp(1, keepdim=True)
 

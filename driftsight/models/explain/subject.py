@@ -29,6 +29,17 @@ def two_sided(logits: Tensor) -> Tensor:
     return torch.cat([-logits, logits], dim=1) / 2 if logits.shape[1] == 1 else logits
 
 
+def are_probabilities(scores: Tensor) -> bool:
+    """Whether each row adds up to 1, give or take half precision."""
+    return scores.shape[1] > 1 and bool((scores >= 0).all() and ((scores.sum(1) - 1).abs() < 0.005).all())
+
+
+def probes(size: tuple[int, int]) -> Tensor:
+    """A black, a white and a noisy picture, to learn what kind of answers a model gives."""
+    noise = torch.rand(1, 3, *size[::-1], generator=torch.Generator().manual_seed(0))
+    return torch.cat([torch.zeros_like(noise), torch.ones_like(noise), noise])
+
+
 @dataclass(eq=False)
 class Subject:
     """Explaining puts hooks on the network, so only one thread at a time may use a subject."""
@@ -40,6 +51,8 @@ class Subject:
     forward: Forward
     decoder: Callable[[Content, tuple[int, int]], Pixels] = decode
     preferred_layer: str | None = None
+    # Each class has a sigmoid of its own, and they do not compete.
+    multi_label: bool = False
 
     @property
     def is_black_box(self) -> bool:
@@ -66,7 +79,8 @@ class Subject:
     def probabilities(self, pixels: Pixels) -> np.ndarray:
         with torch.no_grad():
             logits = [self.forward(as_inputs(pixels[at : at + BATCH])) for at in range(0, len(pixels), BATCH)]
-        return torch.cat(logits).double().softmax(dim=1).numpy()
+        joined = torch.cat(logits).double()
+        return (joined.sigmoid() if self.multi_label else joined.softmax(dim=1)).numpy()
 
     def class_number(self, name: int | str) -> int:
         """By its label, its number, or one of the synonyms that a label lists between commas."""

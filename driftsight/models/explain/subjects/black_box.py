@@ -11,17 +11,27 @@ from driftsight.features.encoder import PIXELS
 from driftsight.features.graphs.image_input import ImageInput
 from driftsight.features.graphs.prepare import load_model
 from driftsight.features.runtime import open_session
-from driftsight.models.explain.subject import Subject, two_sided
+from driftsight.models.explain.subject import Subject, are_probabilities, probes, two_sided
 from driftsight.settings import EncoderOptions
 
-_ONLY_REARRANGE = ("Identity", "Cast", "Reshape", "Flatten", "Squeeze", "Unsqueeze")
+_KEEP_VALUES = (
+    "Identity",
+    "Cast",
+    "Reshape",
+    "Flatten",
+    "Squeeze",
+    "Unsqueeze",
+    "QuantizeLinear",
+    "DequantizeLinear",
+)
 _FLOATS = ("tensor(float", "tensor(double")
 
 
 def from_onnx(path: Path, options: EncoderOptions) -> Subject:
     box = _BlackBox(path, options)
-    classes = box(torch.zeros(1, 3, *box.image.size[::-1])).shape[1]
-    return Subject(str(path), box.image.size, [str(number) for number in range(classes)], box)
+    labels = [str(number) for number in range(max(box.width, 2))]
+    multi_label = box.last_step == "Sigmoid" and box.width > 1
+    return Subject(str(path), box.image.size, labels, box, multi_label=multi_label)
 
 
 class _BlackBox:
@@ -36,19 +46,29 @@ class _BlackBox:
         self._output = floats[0]
         made_by = {name: node for node in model.graph.node for name in node.output}
         last = made_by.get(self._output)
-        while last and last.op_type in _ONLY_REARRANGE:
+        self._least = 1e-38
+        while last and last.op_type in _KEEP_VALUES:
+            if last.op_type == "QuantizeLinear":  # What rounds to 0 may be as much as half a step.
+                self._least = 1 / 512
             last = made_by.get(last.input[0])
-        self._last_step = last.op_type if last else None
+        self.last_step = last.op_type if last else None
+        answers = self._answers(probes(self.image.size))
+        self.width = answers.shape[1]
+        if self.last_step != "Sigmoid" and are_probabilities(answers):
+            self.last_step = "Softmax"
 
     def __call__(self, pictures: Tensor) -> Tensor:
+        scores = self._answers(pictures)
+        if self.last_step == "Softmax":
+            scores = scores.clamp(min=self._least).log()
+        elif self.last_step == "Sigmoid":
+            scores = scores.logit(eps=max(self._least, 1e-7))
+        return two_sided(scores).float()
+
+    def _answers(self, pictures: Tensor) -> Tensor:
         pixels = (255 * pictures).round().byte().permute(0, 2, 3, 1).numpy()
         # One at a time: it is no slower on one thread, and many exports have a batch of one traced in.
-        scores = torch.tensor(np.stack([self._scores(picture) for picture in pixels]), dtype=torch.float64)
-        if self._last_step == "Softmax":
-            scores = scores.clamp(min=1e-38).log()
-        elif self._last_step == "Sigmoid":
-            scores = scores.logit(eps=1e-7)
-        return two_sided(scores).float()
+        return torch.tensor(np.stack([self._scores(picture) for picture in pixels]), dtype=torch.float64)
 
     def _scores(self, picture: np.ndarray) -> np.ndarray:
         batch = np.stack([picture] * (self.image.fixed_batch or 1))

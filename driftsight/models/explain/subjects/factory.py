@@ -10,7 +10,7 @@ from torch import nn
 from driftsight.errors import DriftsightError, first_line
 from driftsight.features.graphs.image_input import DEFAULT_SIDE
 from driftsight.features.scalings import SCALINGS
-from driftsight.models.explain.subject import Subject
+from driftsight.models.explain.subject import Subject, are_probabilities, probes
 from driftsight.models.explain.subjects.scaled import Scaled
 from driftsight.settings import EncoderOptions
 
@@ -21,12 +21,14 @@ def from_factory(path: Path, function: str, options: EncoderOptions) -> Subject:
     network = Scaled(model, options.mean or mean, options.std or std, options.channel_order == "bgr")
     width, height = options.size or (DEFAULT_SIDE, DEFAULT_SIDE)
     try:
-        _, classes = network.cpu().float()(torch.zeros(2, 3, height, width)).shape
+        _, classes = (answers := network.cpu().float()(probes((width, height)))).shape
     except Exception as error:  # The user's code may raise anything.
         raise DriftsightError(
             f"{name} does not turn N x 3 x {height} x {width} into N x classes; --size sets another size. "
             f"{first_line(error)}"
         ) from None
+    if are_probabilities(answers):
+        raise DriftsightError(f"{name} gives probabilities. Return the model without its last softmax.")
     labels = [str(label) for label in getattr(model, "labels", range(classes))]
     if len(labels) != classes:
         raise DriftsightError(f"{name} has {classes} classes, but {len(labels)} labels.")

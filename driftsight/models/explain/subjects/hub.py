@@ -29,7 +29,8 @@ def from_hub(name: str) -> Subject:
     names = model.config.id2label
     labels = [names[at] for at in range(len(names))] if len(names) > 1 else [f"not {names[0]}", names[0]]
     network = Scaled(model, *_scaling(processor), bgr=processor.get("do_flip_channel_order", False))
-    return Subject(name, _size(processor), labels, network)
+    multi_label = model.config.problem_type == "multi_label_classification" and len(names) > 1
+    return Subject(name, _size(processor), labels, network, multi_label=multi_label)
 
 
 def _scaling(processor: dict[str, Any]) -> tuple[list[float], list[float]]:
