@@ -48,10 +48,12 @@ Curves = Annotated[bool, typer.Option("--curves", help="Score maps by deletion, 
 OwnMap = Annotated[Path | None, typer.Option("--map", metavar="FILE", help="Score your own .npy of maps.")]
 Layers = Annotated[bool, typer.Option("--layers", help="List the model's layers, and stop.")]
 
-_INPUT_SETTINGS = ("size", "scaling", "mean", "std", "channel_order")
+INPUT_SETTINGS = {
+    "Input of an ONNX model or FILE.py:FUNCTION": ("size", "scaling", "mean", "std", "channel_order")
+}
 
 
-@with_settings({"Input of an ONNX model or FILE.py:FUNCTION": _INPUT_SETTINGS})
+@with_settings(INPUT_SETTINGS)
 def explain(
     settings: Settings,
     model: Model,
@@ -73,7 +75,7 @@ def explain(
     from driftsight.models.explain.saving import check_out, read_maps, save
 
     if layers:
-        _list_layers(_loaded(model, settings))
+        _list_layers(loaded(model, settings))
         return
     curves = curves or own_map is not None
     if not images or not (out or curves):
@@ -90,7 +92,7 @@ def explain(
         inputs = [path for path in (*images, *contents, own_map) if isinstance(path, Path)]
         check_out(out, inputs, len(frames))
 
-    subject, records = _loaded(model, settings), []
+    subject, records = loaded(model, settings), []
     with needs_extra("explain", "Explaining"):
         from driftsight.models.explain.attribution import attribute
         from driftsight.models.explain.curves import curve_records
@@ -124,11 +126,14 @@ def explain(
         _show(records)
 
 
-def _loaded(model: str, settings: Settings) -> "Subject":
+def loaded(model: str, settings: Settings) -> "Subject":
     with needs_extra("explain", "Explaining"):
         from driftsight.models.explain.subjects import load_subject
 
-        return load_subject(model, EncoderOptions(**settings.subset(EncoderOptions)))
+        subject = load_subject(model, EncoderOptions(**settings.subset(EncoderOptions)))
+    if subject.caveat:
+        messages.print(plain(subject.caveat))
+    return subject
 
 
 def _list_layers(subject: "Subject") -> None:

@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from driftsight.cli.explain import INPUT_SETTINGS, loaded
 from driftsight.cli.options import with_settings
 from driftsight.cli.terminal import messages, plain, terminal_progress
 from driftsight.errors import DriftsightError
@@ -10,9 +11,7 @@ from driftsight.extras import needs_extra
 from driftsight.settings import Settings
 
 
-@with_settings(
-    {"Input of an ONNX model or FILE.py:FUNCTION": ["size", "scaling", "mean", "std", "channel_order"]}
-)
+@with_settings(INPUT_SETTINGS)
 def workbench(
     settings: Settings,
     model: Annotated[
@@ -38,7 +37,6 @@ def workbench(
     from driftsight.monitor.pipeline import Monitor
 
     with needs_extra("explain", "The workbench"):
-        from driftsight.models.explain.subjects import load_subject
         from driftsight.models.explain.workbench.app import MOST_MODELS
         from driftsight.models.explain.workbench.models import share_labels
         from driftsight.models.explain.workbench.server import Workbench, listen
@@ -57,7 +55,7 @@ def workbench(
             if (scan or reference) and not flags:
                 progress.note("No frame is flagged.")
             pictures = list_pictures(source, flags, progress)
-        subjects = [load_subject(name, settings) for name in model]
+        subjects = [loaded(name, settings) for name in model]
         for borrower, lender in share_labels(subjects):
             messages.print(plain(f"{borrower.name} names no classes, so it gets those of {lender.name}."))
         bench = Workbench(listener, pictures, subjects)

@@ -48,10 +48,14 @@ def _folder(tmp_path):
         yield tmp_path
 
 
-def explain(words):
+def invoked(words):
     result = CliRunner().invoke(app, ["explain", *words.split()], catch_exceptions=False)
     assert result.exit_code == 0, result.output
-    return result.stdout
+    return result
+
+
+def explain(words):
+    return invoked(words).stdout
 
 
 def published(model, folder):
@@ -120,6 +124,12 @@ def test_the_segmenters_classes_are_shares_of_the_page(tmp_path):
     shares = model(torch.tensor(page[None]), torch.zeros(1, 32, 40)).softmax(1).mean((2, 3)).detach()
     np.testing.assert_allclose(subject.probabilities(page[None]), shares, atol=1e-5)
     assert any(attribute(subject, page, "gradcam", name).any() for name in subject.labels)
+    assert "blank text mask" in invoked("a.png --model pages.safetensors --out x.png").stderr
+
+
+def test_a_guessed_scaling_is_announced():
+    assert "imagenet scaling" in invoked("a.png --model own.py:build --size 20x16 --out x.png").stderr
+    assert "scaling" not in invoked(f"a.png {OWN} --out x.png").stderr
 
 
 class SoftmaxByHand(nn.Module):

@@ -13,6 +13,7 @@ from driftsight.errors import DriftsightError
 from driftsight.features.decoding import Pixels, decode
 from driftsight.features.frames import Content
 from driftsight.models.explain.layers import Forward, survey
+from driftsight.settings import EncoderOptions
 
 BATCH = 8
 # What stands in for a part of a picture that is taken away.
@@ -40,6 +41,13 @@ def probes(size: tuple[int, int]) -> Tensor:
     return torch.cat([torch.zeros_like(noise), torch.ones_like(noise), noise])
 
 
+def scaling_caveat(name: str, scaling: str, options: EncoderOptions) -> str:
+    """A wrong scaling still gives answers and maps, so a guess must be owned up to."""
+    if options.scaling != "auto" or options.mean or options.std:
+        return ""
+    return f"{name} is assumed to take {scaling} scaling. Set --scaling if it was trained with another."
+
+
 @dataclass(eq=False)
 class Subject:
     """Explaining puts hooks on the network, so only one thread at a time may use a subject."""
@@ -53,6 +61,8 @@ class Subject:
     preferred_layer: str | None = None
     # Each class has a sigmoid of its own, and they do not compete.
     multi_label: bool = False
+    # What is assumed of its input, which the user should hear.
+    caveat: str = ""
 
     @property
     def is_black_box(self) -> bool:

@@ -11,7 +11,7 @@ from driftsight.features.encoder import PIXELS
 from driftsight.features.graphs.image_input import ImageInput
 from driftsight.features.graphs.prepare import load_model
 from driftsight.features.runtime import open_session
-from driftsight.models.explain.subject import Subject, are_probabilities, probes, two_sided
+from driftsight.models.explain.subject import Subject, are_probabilities, probes, scaling_caveat, two_sided
 from driftsight.settings import EncoderOptions
 
 _KEEP_VALUES = (
@@ -31,7 +31,8 @@ def from_onnx(path: Path, options: EncoderOptions) -> Subject:
     box = _BlackBox(path, options)
     labels = [str(number) for number in range(max(box.width, 2))]
     multi_label = box.last_step == "Sigmoid" and box.width > 1
-    return Subject(str(path), box.image.size, labels, box, multi_label=multi_label)
+    caveat = scaling_caveat(str(path), box.image.scaling(options), options)
+    return Subject(str(path), box.image.size, labels, box, multi_label=multi_label, caveat=caveat)
 
 
 class _BlackBox:

@@ -10,14 +10,15 @@ from torch import nn
 from driftsight.errors import DriftsightError, first_line
 from driftsight.features.graphs.image_input import DEFAULT_SIDE
 from driftsight.features.scalings import SCALINGS
-from driftsight.models.explain.subject import Subject, are_probabilities, probes
+from driftsight.models.explain.subject import Subject, are_probabilities, probes, scaling_caveat
 from driftsight.models.explain.subjects.scaled import Scaled
 from driftsight.settings import EncoderOptions
 
 
 def from_factory(path: Path, function: str, options: EncoderOptions) -> Subject:
     name, model = f"{path}:{function}", _built(path, function)
-    mean, std = SCALINGS["imagenet" if options.scaling == "auto" else options.scaling]
+    scaling = "imagenet" if options.scaling == "auto" else options.scaling
+    mean, std = SCALINGS[scaling]
     network = Scaled(model, options.mean or mean, options.std or std, options.channel_order == "bgr")
     width, height = options.size or (DEFAULT_SIDE, DEFAULT_SIDE)
     try:
@@ -32,7 +33,7 @@ def from_factory(path: Path, function: str, options: EncoderOptions) -> Subject:
     labels = [str(label) for label in getattr(model, "labels", range(classes))]
     if len(labels) != classes:
         raise DriftsightError(f"{name} has {classes} classes, but {len(labels)} labels.")
-    return Subject(name, (width, height), labels, network)
+    return Subject(name, (width, height), labels, network, caveat=scaling_caveat(name, scaling, options))
 
 
 def _built(path: Path, function: str) -> nn.Module:

@@ -25,7 +25,15 @@ def from_own(path: Path) -> Subject:
     if kind == Segmenter.kind:
         segmenter = load_model(path, Segmenter).requires_grad_(False)
         design, network = segmenter.design, _PageShares(segmenter).eval()
-        return Subject(str(path), design.size, design.classes, network, preferred_layer="model.context")
+        caveat = f"{path} is given a blank text mask, so its shares can differ from `documents predict`."
+        return Subject(
+            str(path),
+            design.size,
+            design.classes,
+            network,
+            preferred_layer="model.context",
+            caveat=caveat if design.uses_text else "",
+        )
     raise DriftsightError(
         f"{path} is no road model or segmenter. For a hub model, name its folder; "
         "for your own weights, FILE.py:FUNCTION."
