@@ -47,14 +47,15 @@ class _BlackBox:
         self._output = floats[0]
         made_by = {name: node for node in model.graph.node for name in node.output}
         last = made_by.get(self._output)
-        self._least = 1e-38
+        quantised = False
         while last and last.op_type in _KEEP_VALUES:
-            if last.op_type == "QuantizeLinear":  # What rounds to 0 may be as much as half a step.
-                self._least = 1 / 512
+            quantised |= last.op_type == "QuantizeLinear"
             last = made_by.get(last.input[0])
         self.last_step = last.op_type if last else None
         answers = self._answers(probes(self.image.size))
         self.width = answers.shape[1]
+        # The classes that 8 bits round to 0 share half a step, or their log-odds would swamp the map.
+        self._least = 1 / 512 / self.width if quantised else 1e-38
         if self.last_step != "Sigmoid" and are_probabilities(answers):
             self.last_step = "Softmax"
 
