@@ -20,6 +20,7 @@ from typer.testing import CliRunner
 from driftsight.cli import app
 from driftsight.errors import DriftsightError
 from driftsight.models.explain.attribution import attribute, fitting_methods
+from driftsight.models.explain.curves import deletion, preservation
 from driftsight.models.explain.methods import METHODS
 from driftsight.models.explain.subject import Subject, as_inputs, two_sided
 from driftsight.models.explain.subjects import load_subject
@@ -124,6 +125,10 @@ def test_the_segmenters_classes_are_shares_of_the_page(tmp_path):
     shares = model(torch.tensor(page[None]), torch.zeros(1, 32, 40)).softmax(1).mean((2, 3)).detach()
     np.testing.assert_allclose(subject.probabilities(page[None]), shares, atol=1e-5)
     assert any(attribute(subject, page, "gradcam", name).any() for name in subject.labels)
+    paper = np.full_like(page, 255)
+    assert np.abs(attribute(subject, paper, "occlusion")).max() < 1e-5
+    for curve in (deletion, preservation):
+        assert np.ptp(curve(subject, paper, PIXELS[..., 0], 1).probabilities) < 1e-6
     assert "blank text mask" in invoked("a.png --model pages.safetensors --out x.png").stderr
 
 

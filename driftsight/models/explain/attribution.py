@@ -60,7 +60,7 @@ def attribute(
         else:
             chosen = int(subject.probabilities(pixels[None]).argmax()) if target is None else target
             score = _class_score(subject, subject.class_number(chosen), log_odds=method in BLACK_BOX_METHODS)
-        question = Question(score, inputs, torch.full_like(inputs, GREY / 255), samples)
+        question = Question(score, inputs, torch.full_like(inputs, subject.blank / 255), samples)
         with torch.random.fork_rng(devices=[]), torch.enable_grad():
             torch.manual_seed(seed)
             heat = _heat(subject, question, method, layer if neuron is None or method in _CAMS else None)

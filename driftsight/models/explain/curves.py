@@ -9,7 +9,7 @@ from scipy.ndimage import gaussian_filter
 from driftsight.errors import DriftsightError
 from driftsight.features.decoding import Pixels
 from driftsight.features.heat import stretched
-from driftsight.models.explain.subject import GREY, Subject
+from driftsight.models.explain.subject import Subject
 
 STEPS = 20
 
@@ -26,8 +26,8 @@ class Curve:
 
 
 def deletion(subject: Subject, pixels: Pixels, heat: np.ndarray, target: int, steps: int = STEPS) -> Curve:
-    """The hottest pixels turn grey first. A small area is good."""
-    return _curve(subject, pixels, np.full_like(pixels, GREY), _ranks(heat, pixels), target, steps)
+    """The hottest pixels turn blank first. A small area is good."""
+    return _curve(subject, pixels, np.full_like(pixels, subject.blank), _ranks(heat, pixels), target, steps)
 
 
 def insertion(subject: Subject, pixels: Pixels, heat: np.ndarray, target: int, steps: int = STEPS) -> Curve:
@@ -39,9 +39,9 @@ def insertion(subject: Subject, pixels: Pixels, heat: np.ndarray, target: int, s
 def preservation(
     subject: Subject, pixels: Pixels, heat: np.ndarray, target: int, steps: int = STEPS
 ) -> Curve:
-    """The coldest pixels turn grey first. A large area is good."""
+    """The coldest pixels turn blank first. A large area is good."""
     ranks = _ranks(heat, pixels)
-    return _curve(subject, pixels, np.full_like(pixels, GREY), ranks.max() - ranks, target, steps)
+    return _curve(subject, pixels, np.full_like(pixels, subject.blank), ranks.max() - ranks, target, steps)
 
 
 CURVES = {"deletion": deletion, "insertion": insertion, "preservation": preservation}

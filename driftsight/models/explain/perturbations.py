@@ -1,4 +1,4 @@
-"""The methods that grey out parts of the picture and watch the answer."""
+"""The methods that blank out parts of the picture and watch the answer."""
 
 import torch
 from captum._utils.models.linear_model import SkLearnRidge

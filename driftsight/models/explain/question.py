@@ -15,7 +15,7 @@ class Question:
     score: Forward
     # A batch of one: the picture, or what a layer makes of it.
     inputs: Tensor
-    # The same, for a grey picture.
+    # The same, for a blank picture.
     baseline: Tensor
     # For the methods that draw samples. None leaves it to each.
     samples: int | None = None

@@ -16,8 +16,7 @@ from driftsight.models.explain.layers import Forward, survey
 from driftsight.settings import EncoderOptions
 
 BATCH = 8
-# What stands in for a part of a picture that is taken away.
-GREY = 128
+GREY, WHITE = 128, 255
 
 
 def as_inputs(pixels: Pixels) -> Tensor:
@@ -59,6 +58,8 @@ class Subject:
     forward: Forward
     decoder: Callable[[Content, tuple[int, int]], Pixels] = decode
     preferred_layer: str | None = None
+    # What stands in for a part of a picture that is taken away.
+    blank: int = GREY
     # Each class has a sigmoid of its own, and they do not compete.
     multi_label: bool = False
     # What is assumed of its input, which the user should hear.

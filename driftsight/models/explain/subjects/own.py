@@ -6,7 +6,7 @@ from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
 
 from driftsight.errors import DriftsightError, first_line
-from driftsight.models.explain.subject import Subject, two_sided
+from driftsight.models.explain.subject import WHITE, Subject, two_sided
 from driftsight.models.road.learning.network import RoadModel
 from driftsight.models.road.pictures import road_picture
 from driftsight.models.segmentation.network import Segmenter
@@ -32,6 +32,7 @@ def from_own(path: Path) -> Subject:
             design.classes,
             network,
             preferred_layer="model.context",
+            blank=WHITE,  # A grey patch on paper looks like a logo.
             caveat=caveat if design.uses_text else "",
         )
     raise DriftsightError(
