@@ -43,6 +43,7 @@ def _folder(tmp_path):
     (tmp_path / "own.py").write_text(
         "from tests.attributions.networks import residual\ndef build():\n    return residual().network\n"
         "from torch import nn\ndef soft():\n    return nn.Sequential(build(), nn.Softmax(1))\n"
+        "def leave():\n    raise SystemExit(0)\n"
     )
     torch.manual_seed(0)
     with contextlib.chdir(tmp_path):
@@ -238,6 +239,7 @@ def test_a_users_map_is_scored_as_ours():
         ("--out x.png --model weights.pt", "FILE.py:FUNCTION"),
         ("--out x.png --model own.py:absent", "no function 'absent'"),
         ("--out x.png --model own.py:soft", "without its last softmax"),
+        ("--out x.png --model own.py:leave", "failed with SystemExit"),
         ("--out x.png --model absent.safetensors", "Cannot read"),
         ("--out x.png --model ./absent", "does not exist"),
         ("--map mine.npy", "finite"),

@@ -43,7 +43,7 @@ def _built(path: Path, function: str) -> nn.Module:
     try:
         factory = runpy.run_path(str(path)).get(function)
         model = factory() if factory else None
-    except Exception as error:  # The user's code may raise anything.
+    except (Exception, SystemExit) as error:  # A training script may also parse our arguments, and exit.
         raise DriftsightError(f"{path} failed with {type(error).__name__}: {first_line(error)}") from None
     if not isinstance(model, nn.Module):
         raise DriftsightError(f"{path} has no function {function!r} that returns a torch.nn.Module.")
