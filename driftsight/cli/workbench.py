@@ -52,7 +52,11 @@ def workbench(
             flags = read_flags(scan) if scan else {}
             if reference and source:
                 flags = ood_flags(Monitor(reference).score(source, progress))
-            if (scan or reference) and not flags:
+            if scan and not flags:
+                progress.note(
+                    f"{scan} flags no frame. A scan names some only where there is drift; `score --json` names all that are OOD."
+                )
+            elif reference and not flags:
                 progress.note("No frame is flagged.")
             pictures = list_pictures(source, flags, progress)
         subjects = [loaded(name, settings) for name in model]

@@ -257,6 +257,9 @@ def test_the_command_flags_frames_by_a_reference(reference, monitor, tmp_path, m
     assert started[0].worker.models[0].subject.size == (20, 12)
     flagged = {each.name for each in started[0].worker.gallery.pictures if each.flag}
     assert flagged == {frame.id for frame in monitor.score(tmp_path) if frame.ood} != set()
+    (tmp_path / "calm").write_text('{"stream": "a", "window": 0, "alarm": false, "why": null}')
+    calm = CliRunner().invoke(app, [*words[:3], f"--scan={tmp_path}/calm", "--port", "0"])
+    assert "`score --json` names all" in " ".join(calm.stderr.split())
     with socket.create_server(("127.0.0.1", 0)) as taken:
         refused = CliRunner().invoke(app, [*words, "--port", str(taken.getsockname()[1])])
     assert "Set --port" in str(refused.exception)
