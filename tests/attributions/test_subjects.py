@@ -112,6 +112,9 @@ def test_a_road_frame(head, tmp_path):
     expected = model(frame.expand(1, model.design.length, -1, -1, -1)).sigmoid().item()
     assert record["probability"] == pytest.approx(expected, abs=1e-6)
     assert np.load("a.npy").std() > 0
+    assert subject.default_layer == "model.backbone.encoder.stages.1"
+    with pytest.raises(DriftsightError, match="needs a layer with a feature map"):
+        attribute(subject, frame.numpy(), "gradcam", layer="model.single")
     assert ("lrp" in fitting_methods(subject)) == (head is None)
     if not head:
         relevance = attribute(subject, frame.numpy(), "deep-taylor")
