@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from json import dumps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -48,7 +49,7 @@ Curves = Annotated[bool, typer.Option("--curves", help="Score maps by deletion, 
 OwnMap = Annotated[Path | None, typer.Option("--map", metavar="FILE", help="Score your own .npy of maps.")]
 Layers = Annotated[bool, typer.Option("--layers", help="List the model's layers, and stop.")]
 
-INPUT_SETTINGS = {
+INPUT_SETTINGS: dict[str, Iterable[str]] = {
     "Input of an ONNX model or FILE.py:FUNCTION": ("size", "scaling", "mean", "std", "channel_order")
 }
 

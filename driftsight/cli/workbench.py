@@ -54,7 +54,8 @@ def workbench(
                 flags = ood_flags(Monitor(reference).score(source, progress))
             if scan and not flags:
                 progress.note(
-                    f"{scan} flags no frame. A scan names some only where there is drift; `score --json` names all that are OOD."
+                    f"{scan} flags no frame. A scan names some only where there is drift; "
+                    "`score --json` names all that are OOD."
                 )
             elif reference and not flags:
                 progress.note("No frame is flagged.")

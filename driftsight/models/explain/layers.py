@@ -59,7 +59,9 @@ def as_maps(values: Tensor, shape: tuple[int, ...]) -> Tensor | None:
         maps = values.permute(0, 3, 1, 2) if channels_last else values
         return maps if maps.shape[2:].numel() > 1 else None
     if values.ndim == 3:
-        for patches in range(values.shape[1], max(values.shape[1] - MOST_EXTRA_TOKENS, FEWEST_PATCHES) - 1, -1):
+        for patches in range(
+            values.shape[1], max(values.shape[1] - MOST_EXTRA_TOKENS, FEWEST_PATCHES) - 1, -1
+        ):
             rows = max(round((patches * aspect) ** 0.5), 1)
             if patches % rows == 0 and misfit(rows, patches // rows) < 0.45:
                 return values[:, -patches:].transpose(1, 2).reshape(len(values), -1, rows, patches // rows)
