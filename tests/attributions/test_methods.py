@@ -9,6 +9,7 @@ from torch import nn
 from driftsight.errors import DriftsightError
 from driftsight.models.explain import curves
 from driftsight.models.explain.attribution import attribute, fitting_methods
+from driftsight.models.explain.gradcam import grad_cam
 from driftsight.models.explain.methods import METHODS
 from driftsight.models.explain.perturbations import regions
 from tests.attributions.networks import (
@@ -215,3 +216,52 @@ def test_the_curves_of_a_linear_model():
     best, flat, worst = (curves.insertion(subject, PIXELS, sign * terms, 1) for sign in (1, 0, -1))
     assert best.area > flat.area > worst.area
     assert best.probabilities[-1] == pytest.approx(1 / (1 + np.exp(-whole)))
+
+
+def test_grad_cam_finds_the_token_that_is_read_though_a_layer_norm_follows():
+    class Attending(nn.Module):
+        """It reads one of the 4 x 5 patches, so that patch is all of the answer."""
+
+        def __init__(self):
+            super().__init__()
+            self.patches, self.tokens = nn.Conv2d(3, 6, 4, stride=4), nn.Identity()
+            self.norm, self.head = nn.LayerNorm(6), nn.Linear(6, 4, bias=False)
+            nn.init.normal_(self.norm.weight)
+
+        def forward(self, pictures):
+            return self.head(self.norm(self.tokens(self.patches(pictures).flatten(2).mT)[:, 8]))
+
+    subject, expected = subject_of(Attending), np.zeros((4, 5))
+    logit, target = subject.network(INPUTS)[0].max(0)
+    expected[1, 3] = logit
+    assert_close(grad_cam(subject.network, subject.layer("tokens"), INPUTS, int(target))[0], expected)
+
+
+@pytest.mark.parametrize(
+    ("prepare", "seen"),
+    [
+        (lambda pictures: 3 * pictures[..., :8, 10:], np.s_[:8, 10:]),
+        (lambda pictures: pictures[..., 4:8].mT, np.s_[:, 4:8]),
+        (lambda pictures: nn.functional.interpolate(pictures, (40, 50), mode="bilinear"), np.s_[:]),
+    ],
+    ids=["crop", "turn", "resize"],
+)
+def test_relevance_goes_to_the_pixels_that_a_model_takes(prepare, seen):
+    class Preparing(Residual):
+        def forward(self, pictures):
+            return super().forward(prepare(pictures))
+
+    relevance = attribute(subject := subject_of(Preparing), PIXELS, "deep-taylor")
+    assert relevance[seen].sum() == pytest.approx(float(subject.network(INPUTS).max()), rel=1e-3)
+    relevance[seen] = 0
+    assert not relevance.any()
+
+
+@pytest.mark.parametrize("method", ["deconvnet", "guided-backprop"])
+def test_an_activation_written_by_hand_is_not_taken_for_relu(method):
+    class Swish(nn.Module):
+        def forward(self, values):
+            return values * values.sigmoid()
+
+    with pytest.raises(DriftsightError, match="defined for ReLU, and the model uses sigmoid"):
+        attribute(dense(4, 2, activation=Swish), PIXELS, method)

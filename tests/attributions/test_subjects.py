@@ -20,8 +20,9 @@ from typer.testing import CliRunner
 from driftsight.cli import app
 from driftsight.errors import DriftsightError
 from driftsight.models.explain.attribution import attribute, fitting_methods
+from driftsight.models.explain.curves import deletion, preservation
 from driftsight.models.explain.methods import METHODS
-from driftsight.models.explain.subject import as_inputs
+from driftsight.models.explain.subject import Subject, as_inputs, two_sided
 from driftsight.models.explain.subjects import load_subject
 from driftsight.models.road.learning.network import RoadDesign, RoadModel
 from driftsight.models.segmentation.network import Segmenter, SegmenterDesign
@@ -41,16 +42,22 @@ def _folder(tmp_path):
     Image.fromarray(PIXELS[::-1]).resize((600, 300)).save(tmp_path / "b.jpg")
     (tmp_path / "own.py").write_text(
         "from tests.attributions.networks import residual\ndef build():\n    return residual().network\n"
+        "from torch import nn\ndef soft():\n    return nn.Sequential(build(), nn.Softmax(1))\n"
+        "def leave():\n    raise SystemExit(0)\n"
     )
     torch.manual_seed(0)
     with contextlib.chdir(tmp_path):
         yield tmp_path
 
 
-def explain(words):
+def invoked(words):
     result = CliRunner().invoke(app, ["explain", *words.split()], catch_exceptions=False)
     assert result.exit_code == 0, result.output
-    return result.stdout
+    return result
+
+
+def explain(words):
+    return invoked(words).stdout
 
 
 def published(model, folder):
@@ -105,6 +112,9 @@ def test_a_road_frame(head, tmp_path):
     expected = model(frame.expand(1, model.design.length, -1, -1, -1)).sigmoid().item()
     assert record["probability"] == pytest.approx(expected, abs=1e-6)
     assert np.load("a.npy").std() > 0
+    assert subject.default_layer == "model.backbone.encoder.stages.1"
+    with pytest.raises(DriftsightError, match="needs a layer with a feature map"):
+        attribute(subject, frame.numpy(), "gradcam", layer="model.single")
     assert ("lrp" in fitting_methods(subject)) == (head is None)
     if not head:
         relevance = attribute(subject, frame.numpy(), "deep-taylor")
@@ -119,13 +129,56 @@ def test_the_segmenters_classes_are_shares_of_the_page(tmp_path):
     shares = model(torch.tensor(page[None]), torch.zeros(1, 32, 40)).softmax(1).mean((2, 3)).detach()
     np.testing.assert_allclose(subject.probabilities(page[None]), shares, atol=1e-5)
     assert any(attribute(subject, page, "gradcam", name).any() for name in subject.labels)
+    paper = np.full_like(page, 255)
+    assert np.abs(attribute(subject, paper, "occlusion")).max() < 1e-5
+    for curve in (deletion, preservation):
+        assert np.ptp(curve(subject, paper, PIXELS[..., 0], 1).probabilities) < 1e-6
+    assert "blank text mask" in invoked("a.png --model pages.safetensors --out x.png").stderr
+
+
+def test_a_guessed_scaling_is_announced():
+    assert "imagenet scaling" in invoked("a.png --model own.py:build --size 20x16 --out x.png").stderr
+    assert "scaling" not in invoked(f"a.png {OWN} --out x.png").stderr
+
+
+class SoftmaxByHand(nn.Module):
+    def forward(self, logits):
+        return logits.exp() / logits.exp().sum(1, keepdim=True)
+
+
+class InEightBits(nn.Module):
+    def forward(self, shares):
+        return torch.fake_quantize_per_tensor_affine(shares, 1 / 256, 0, 0, 255)
+
+
+def exported(*ending):
+    torch.onnx.export(nn.Sequential(residual().network, *ending).eval(), (INPUTS,), "box.onnx", dynamo=False)
+    return load_subject("box.onnx", EncoderOptions(scaling="unit"))
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
-@pytest.mark.parametrize("ending", [nn.Identity(), nn.Softmax(dim=1)])
+def test_a_quantised_softmax_is_not_taken_for_logits():
+    found = exported(nn.Softmax(dim=1), InEightBits()).probabilities(PIXELS[None])
+    np.testing.assert_allclose(found, residual().probabilities(PIXELS[None]), atol=0.004)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_labels_with_sigmoids_of_their_own_do_not_compete(tmp_path):
+    box, network = exported(nn.Sigmoid()), residual().network
+    np.testing.assert_allclose(box.probabilities(PIXELS[None]), network(INPUTS).sigmoid(), atol=1e-5)
+    alone = Subject("one label", SIZE, ["no", "yes"], lambda inputs: two_sided(network(inputs)[:, 2:3]))
+    expected = attribute(alone, PIXELS, "occlusion", 1)
+    np.testing.assert_allclose(attribute(box, PIXELS, "occlusion", 2), expected, atol=1e-5)
+    config = ResNetConfig(**RESNET, num_labels=3, problem_type="multi_label_classification")
+    hub = published(ResNetForImageClassification(config), tmp_path)
+    np.testing.assert_allclose(hub.probabilities(PIXELS[None]), hub.network(INPUTS).sigmoid(), atol=1e-5)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize("ending", [nn.Identity(), nn.Softmax(dim=1), SoftmaxByHand()])
 def test_a_black_box_gives_the_map_of_the_model_inside(ending):
     subject = residual()
-    torch.onnx.export(nn.Sequential(subject.network, ending).eval(), (INPUTS,), "box.onnx", dynamo=False)
+    exported(ending)
     for method in ("occlusion", "lime", "shapley"):
         explain(f"a.png --model box.onnx --scaling unit --method {method} --samples 3 --class 1 --out a.npy")
         np.testing.assert_allclose(
@@ -188,6 +241,8 @@ def test_a_users_map_is_scored_as_ours():
         ("--out x.png --method magic", "no method 'magic'"),
         ("--out x.png --model weights.pt", "FILE.py:FUNCTION"),
         ("--out x.png --model own.py:absent", "no function 'absent'"),
+        ("--out x.png --model own.py:soft", "without its last softmax"),
+        ("--out x.png --model own.py:leave", "failed with SystemExit"),
         ("--out x.png --model absent.safetensors", "Cannot read"),
         ("--out x.png --model ./absent", "does not exist"),
         ("--map mine.npy", "finite"),

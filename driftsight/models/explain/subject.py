@@ -13,10 +13,10 @@ from driftsight.errors import DriftsightError
 from driftsight.features.decoding import Pixels, decode
 from driftsight.features.frames import Content
 from driftsight.models.explain.layers import Forward, survey
+from driftsight.settings import EncoderOptions
 
 BATCH = 8
-# What stands in for a part of a picture that is taken away.
-GREY = 128
+GREY, WHITE = 128, 255
 
 
 def as_inputs(pixels: Pixels) -> Tensor:
@@ -27,6 +27,24 @@ def as_inputs(pixels: Pixels) -> Tensor:
 def two_sided(logits: Tensor) -> Tensor:
     """A sigmoid's one logit is the gap between two."""
     return torch.cat([-logits, logits], dim=1) / 2 if logits.shape[1] == 1 else logits
+
+
+def are_probabilities(scores: Tensor) -> bool:
+    """Whether each row adds up to 1, give or take half precision."""
+    return scores.shape[1] > 1 and bool((scores >= 0).all() and ((scores.sum(1) - 1).abs() < 0.005).all())
+
+
+def probes(size: tuple[int, int]) -> Tensor:
+    """A black, a white and a noisy picture, to learn what kind of answers a model gives."""
+    noise = torch.rand(1, 3, *size[::-1], generator=torch.Generator().manual_seed(0))
+    return torch.cat([torch.zeros_like(noise), torch.ones_like(noise), noise])
+
+
+def scaling_caveat(name: str, scaling: str, options: EncoderOptions) -> str:
+    """A wrong scaling still gives answers and maps, so a guess must be owned up to."""
+    if options.scaling != "auto" or options.mean or options.std:
+        return ""
+    return f"{name} is assumed to take {scaling} scaling. Set --scaling if it was trained with another."
 
 
 @dataclass(eq=False)
@@ -40,6 +58,12 @@ class Subject:
     forward: Forward
     decoder: Callable[[Content, tuple[int, int]], Pixels] = decode
     preferred_layer: str | None = None
+    # What stands in for a part of a picture that is taken away.
+    blank: int = GREY
+    # Each class has a sigmoid of its own, and they do not compete.
+    multi_label: bool = False
+    # What is assumed of its input, which the user should hear.
+    caveat: str = ""
 
     @property
     def is_black_box(self) -> bool:
@@ -66,7 +90,8 @@ class Subject:
     def probabilities(self, pixels: Pixels) -> np.ndarray:
         with torch.no_grad():
             logits = [self.forward(as_inputs(pixels[at : at + BATCH])) for at in range(0, len(pixels), BATCH)]
-        return torch.cat(logits).double().softmax(dim=1).numpy()
+        joined = torch.cat(logits).double()
+        return (joined.sigmoid() if self.multi_label else joined.softmax(dim=1)).numpy()
 
     def class_number(self, name: int | str) -> int:
         """By its label, its number, or one of the synonyms that a label lists between commas."""

@@ -6,7 +6,7 @@ from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
 
 from driftsight.errors import DriftsightError, first_line
-from driftsight.models.explain.subject import Subject, two_sided
+from driftsight.models.explain.subject import WHITE, Subject, two_sided
 from driftsight.models.road.learning.network import RoadModel
 from driftsight.models.road.pictures import road_picture
 from driftsight.models.segmentation.network import Segmenter
@@ -25,7 +25,16 @@ def from_own(path: Path) -> Subject:
     if kind == Segmenter.kind:
         segmenter = load_model(path, Segmenter).requires_grad_(False)
         design, network = segmenter.design, _PageShares(segmenter).eval()
-        return Subject(str(path), design.size, design.classes, network, preferred_layer="model.context")
+        caveat = f"{path} is given a blank text mask, so its shares can differ from `documents predict`."
+        return Subject(
+            str(path),
+            design.size,
+            design.classes,
+            network,
+            preferred_layer="model.context",
+            blank=WHITE,  # A grey patch on paper looks like a logo.
+            caveat=caveat if design.uses_text else "",
+        )
     raise DriftsightError(
         f"{path} is no road model or segmenter. For a hub model, name its folder; "
         "for your own weights, FILE.py:FUNCTION."
