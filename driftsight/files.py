@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -37,6 +38,14 @@ def check_output(path: Path, inputs: list[Path], kind: str, *suffixes: str) -> N
         raise DriftsightError(
             f"{path} is no {kind}, and would be overwritten. Name a file that ends in {suffixes[0]}."
         )
+
+
+def check_reference(path: Path, inputs: list[Path]) -> None:
+    """A reference may have any name, and a damaged one may be replaced if its name says what it was."""
+    if zipfile.is_zipfile(path) and zipfile.Path(path, "reference.json").exists():
+        check_writable(path, inputs)
+    else:
+        check_output(path, inputs, "reference", ".ref")
 
 
 def check_report(path: Path, inputs: list[Path]) -> None:

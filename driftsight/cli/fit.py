@@ -5,7 +5,7 @@ import typer
 
 from driftsight.cli.options import SourceArgument, with_settings
 from driftsight.cli.terminal import facts_table, results, terminal_progress
-from driftsight.files import check_writable
+from driftsight.files import check_reference
 from driftsight.settings import DetectorOptions, EncoderOptions, FitOptions, QualityOptions, Settings
 
 
@@ -33,7 +33,7 @@ def fit(
     from driftsight.monitor import fitting
     from driftsight.monitor.summary import summarise
 
-    check_writable(out, inputs=[source, Path(settings.encoder), quality or source])
+    check_reference(out, inputs=[source, Path(settings.encoder), quality or source])
     with terminal_progress() as progress:
         reference = fitting.fit(source, progress, quality=quality, **settings.subset(FitOptions))
     reference.save(out)

@@ -80,6 +80,7 @@ def test_drift_sets_the_exit_status_only_when_asked(tmp_path, embedding_referenc
         ("fit nowhere --out a.ref", "nowhere does not exist"),
         ("fit traffic --out traffic", "is a folder"),
         ("fit traffic/0000.jpg --out traffic/0000.jpg", "would be overwritten"),
+        ("fit traffic --out traffic/0000.jpg", "is no reference, and would be overwritten"),
         ("fit traffic --out a.ref --window 5 --encoder traffic/0000.jpg", "not a readable ONNX model"),
         ("fit traffic --out a.ref --false-alarm-rate 5", "false-alarm-rate"),
         ("fit traffic --out a.ref --threshold 0.2", "needs --detector thesis"),

@@ -27,6 +27,11 @@ def parse_zoned_times(
         clocks = {site: _Clock(zone) for site, zone in zones.items()}
         zoned = [clocks[site].place(*entry) for site, entry in zip(sites, moments.items(), strict=True)]
     else:
+        bare = [line for line, moment in moments.items() if not moment.tzinfo]
+        if bare and any(moment.utcoffset() for moment in moments.values()):
+            raise DriftsightError(
+                f"line {bare[0]}: {cells[bare[0]]!r} has no time zone, but other times have one. Give --sites."
+            )
         zoned = [moment if moment.tzinfo else moment.replace(tzinfo=UTC) for moment in moments.values()]
     offsets = [(moment.utcoffset() or timedelta()).total_seconds() for moment in zoned]
     return np.array([moment.timestamp() for moment in zoned]), np.array(offsets)
