@@ -30,7 +30,7 @@ def parse_zoned_times(
         bare = [line for line, moment in moments.items() if not moment.tzinfo]
         if bare and any(moment.utcoffset() for moment in moments.values()):
             raise DriftsightError(
-                f"line {bare[0]}: {cells[bare[0]]!r} has no time zone, but other times have one. Give --sites."
+                f"line {bare[0]}: {cells[bare[0]]!r} has no time zone, but others have one. Give --sites."
             )
         zoned = [moment if moment.tzinfo else moment.replace(tzinfo=UTC) for moment in moments.values()]
     offsets = [(moment.utcoffset() or timedelta()).total_seconds() for moment in zoned]
