@@ -164,7 +164,7 @@ def test_frames_that_do_not_fit_in_memory_are_the_same_and_are_checked_first(fol
 def test_a_manifest_that_was_split_by_hand(folder, tmp_path):
     header, *rows = rows_of(folder)
     rows = [[*row[:4], ("train", "validation")[at % 2]] for at, row in enumerate(rows[:30])]
-    write_table(folder / "own.csv", [header, *rows, ["gone.png", "a", "2027-01-01 12:00", "dark", "train"]])
+    write_table(folder / "own.csv", [header, *rows, ["gone.png", "a", "2027-01-01 12:00Z", "dark", "train"]])
     result = train(folder, tmp_path, "--effort", 0.01, manifest="own.csv")
     assert "In 29 places a frame and the next are in different splits" in result.stderr
     assert "no rounds of pseudo-labels" in result.stderr

@@ -70,7 +70,7 @@ def test_shuffled_rows_come_back_as_they_were(tmp_path):
 
 
 def test_other_spellings(tmp_path):
-    rows = 'a,2026-01-01 08:02,TRUE,"1,5"\na,2026-01-01T09:01+01:00,0,-2e3\n'
+    rows = 'a,2026-01-01 08:02,TRUE,"1,5"\na,2026-01-01T08:01+00:00,0,-2e3\n'
     rows += "a,2026-01-01T08:00Z,dark,7%\na,2026-01-01 08:03,,\n"
     rows += "a,2026-01-01 08:04,offline,NaN\na,2026-01-01 08:05,NA,NA"
     frames = read_predictions(saved(tmp_path, rows))
@@ -94,7 +94,7 @@ def test_a_sites_file_sets_the_local_hour(tmp_path):
         ("a,2026-01-01 08:00,damp,1", "line 2: the label 'damp'"),
         ('a,2026-01-01 08:00,wet,"1,200"\na,2026-01-01 08:01,dry,3.5', "line 2: .* comma"),
         (
-            "a,2026-01-01 08:00,wet,1\na,2026-01-01T09:00+01:00,wet,2",
+            "a,2026-01-01 08:00Z,wet,1\na,2026-01-01T09:00+01:00,wet,2",
             "lines 2 and 3 have the same site and time",
         ),
         ("a,2026-01-01 08:00,,1", "no frame is labelled wet or dry"),
