@@ -58,7 +58,7 @@ def read_table(
 
 def write_table(path: Path, rows: Iterable[Iterable[object]]) -> None:
     with atomic_write(path) as file:
-        file.write(_spelt(rows, ",").encode())
+        file.write(_spelt(rows, ",").encode(errors="surrogateescape"))
 
 
 def write_with_column(path: Path, table: Table, name: str, cells: Iterable[str]) -> None:

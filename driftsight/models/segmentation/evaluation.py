@@ -1,7 +1,5 @@
 """The segmenter's IoU on labelled pages."""
 
-import csv
-import io
 import math
 import operator
 import os
@@ -10,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from driftsight.errors import DriftsightError
-from driftsight.files import atomic_write, check_table
+from driftsight.features.tables import write_table
+from driftsight.files import check_table
 from driftsight.models.in_threads import in_threads
 from driftsight.models.segmentation.folders import labelled_pages, with_words
 from driftsight.models.segmentation.network import Segmenter
@@ -46,9 +45,7 @@ def on_folders(
             for (folder, page), iou in zip(found, page_iou(counts), strict=True)
             if not math.isnan(iou)
         ]
-        csv.writer(text := io.StringIO()).writerows([QUALITY_COLUMNS, *rows])
-        with atomic_write(qualities) as file:
-            file.write(text.getvalue().encode(errors="surrogateescape"))
+        write_table(qualities, [QUALITY_COLUMNS, *rows])
     return measured
 
 
